@@ -1,0 +1,1 @@
+"""Every rule of the product. Knows no vendor and no transport."""

@@ -1,0 +1,1 @@
+"""Conversations: who owns them, their turns, queue, cards and history."""

@@ -1,0 +1,1 @@
+"""Requests in, core calls, results out. No rule lives here."""
