@@ -108,7 +108,7 @@ class Prompt:
     """All that the model is to read: the mode's instruction, mentions and file paths are already in it."""
     images: Sequence[Image] = ()
     """To send inline."""
-    verbatim: bool = False
+    verbatim: bool = True
     """The vendor must expand no `@path` or `/command` in it. False only for a vendor's own command."""
     mode: Mode = "agent"
     model: str = ""

@@ -1,0 +1,79 @@
+"""The connection to the shared SQLite database. Statements are short, and run on the event loop."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from oar_ls.protocol.errors import OarError
+
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def damage_mark(path: Path) -> Path:
+    """Exists when a server has met damage, so that the next one to start alone sets the file aside."""
+    return path.with_suffix(".suspect")
+
+
+class Database:
+    """Every failure is an `OarError("storage")`. Outside `transaction`, each statement commits by itself."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._explained():
+            self.connection = sqlite3.connect(path, timeout=10, isolation_level=None)
+
+    def all(self, sql: str, *values: Any) -> list[Any]:
+        with self._explained():
+            return self.connection.execute(sql, values).fetchall()
+
+    def one(self, sql: str, *values: Any) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.all(sql, *values)
+        return rows[0][0] if rows else None
+
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        return [row[0] for row in self.all(sql, *values)]
+
+    def run(self, sql: str, *values: Any) -> int:
+        """Returns how many rows changed."""
+        with self._explained():
+            return self.connection.execute(sql, values).rowcount
+
+    def script(self, sql: str) -> None:
+        with self._explained():
+            self.connection.executescript(sql)
+
+    @contextmanager
+    def transaction(self, *, write: bool = True, durable: bool = False) -> Iterator[None]:
+        """Joins the open one, if any. Never await inside it. A `durable` one also survives a power cut."""
+        if self.connection.in_transaction:
+            yield
+            return
+        if durable:
+            self.run("PRAGMA synchronous = FULL")
+        try:
+            self.run("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield
+            self.run("COMMIT")
+        finally:
+            self.connection.rollback()
+            if durable:
+                self.run("PRAGMA synchronous = NORMAL")
+
+    def close(self) -> None:
+        self.connection.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.ProgrammingError:
+            raise
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF not in _DAMAGE:
+                raise OarError("storage", f"The history in {self.path} cannot be used: {error}.") from error
+            damage_mark(self.path).touch()
+            advice = "Close every oar-ls window and start again: the file will be set aside, not deleted."
+            raise OarError("storage", f"The history in {self.path} is damaged. {advice}") from error
