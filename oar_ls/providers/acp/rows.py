@@ -1,0 +1,80 @@
+"""The catalog rows of Grok and of the user's own agents."""
+
+import json
+import sys
+from collections.abc import Mapping, Sequence
+
+from oar_ls.protocol.common import Capabilities
+from oar_ls.providers.base import Model
+from oar_ls.providers.row import Command, Program, Row, Setting
+
+GROK_VARIABLES = ("GROK_*",)
+
+_GROK_CAPABILITIES = Capabilities(
+    modes="enforced",
+    local=True,
+    steer=True,
+    questions=True,
+    tasks=True,
+    subagents=True,
+    stop_subagent=True,
+    context="coarse",
+)
+
+_GROK_INSTALLER = (
+    ("powershell", "-NoProfile", "-Command", "irm https://x.ai/cli/install.ps1 | iex")
+    if sys.platform == "win32"
+    else ("bash", "-o", "pipefail", "-c", "curl -fsSL https://x.ai/cli/install.sh | bash")
+)
+
+GROK = Row(
+    id="grok",
+    name="Grok",
+    summary="The Grok CLI, on your grok.com login.",
+    adapter="oar_ls.providers.acp.grok:GrokProvider",
+    capabilities=lambda config, model: _GROK_CAPABILITIES,
+    settings=(
+        Setting(
+            id="monthly_budget_usd",
+            label="Monthly budget (USD)",
+            kind="number",
+            description="Check Usage shows the month's estimate against it. It stops nothing.",
+        ),
+    ),
+    program=Program(
+        name="Grok CLI",
+        executable="grok",
+        places=("~/.grok/bin",),
+        commands={
+            "install": Command(argv=_GROK_INSTALLER, writes="~/.grok"),
+            "update": Command(argv=("grok", "update"), writes="~/.grok"),
+            "signIn": Command(
+                argv=("grok", "login", "--device-auth"), code_pattern=r"\b([A-Z0-9]{4}-[A-Z0-9]{4})\b"
+            ),
+            "signOut": Command(argv=("grok", "logout")),
+        },
+        variables=GROK_VARIABLES,
+    ),
+    vacated_by=frozenset({"switch"}),
+    models=(Model(id="grok-4.6", name="Grok 4.6"), Model(id="grok-4.5", name="Grok 4.5")),
+    prices="x-ai",
+    subscription=True,
+    reply_is_plan=lambda config: frozenset({"plan"}),
+)
+
+_AGENT_CAPABILITIES = Capabilities(modes="instruction", local=True, context="total")
+
+
+def agent_row(id: str, name: str, command: Sequence[str], env: Mapping[str, str]) -> Row:
+    """The row for an `[agents.<id>]` table. The adapter reads the command from `Config.values`."""
+    return Row(
+        id=id,
+        name=name,
+        summary=f"Your own agent, run as `{' '.join(command)}` on its own login.",
+        adapter="oar_ls.providers.acp.generic:AgentProvider",
+        capabilities=lambda config, model: _AGENT_CAPABILITIES,
+        program=Program(name=name, executable=command[0]),
+        shows_program=False,
+        reply_is_plan=lambda config: frozenset({"plan"}),
+        fixed={"name": name, "arguments": json.dumps(list(command[1:])), "env": json.dumps(dict(env))},
+    )

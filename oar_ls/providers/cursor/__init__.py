@@ -1,0 +1,1 @@
+"""Cursor, through its Agent SDK."""
