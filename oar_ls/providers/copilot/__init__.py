@@ -1,0 +1,1 @@
+"""The Copilot agent, on GitHub's models or on any OpenAI-compatible endpoint."""

@@ -1,0 +1,1 @@
+"""OpenAI's Images API, as a chat whose replies are pictures."""
