@@ -1,0 +1,1 @@
+"""Claude Code, for Claude, Claude API and DeepSeek."""

@@ -1,0 +1,1 @@
+"""Claude Cloud, on Managed Agents."""
