@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 TOOLS = Path(__file__).resolve().parent.parent / ".tools"
@@ -56,9 +57,11 @@ async def _from_conda(specs: list[str], prefix: Path) -> None:
 def _from_npm(packages: dict[str, str], prefix: Path) -> None:
     (prefix / "package.json").write_text(json.dumps({"private": True, "dependencies": packages}))
     path = os.pathsep.join([str(fetch("node")), os.environ["PATH"]])
-    # Install scripts stay off: some write to the user's home.
-    command = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
-    subprocess.run(command, cwd=prefix, env={**os.environ, "PATH": path}, check=True, stdout=sys.stderr)
+    npm = partial(subprocess.run, cwd=prefix, check=True, stdout=sys.stderr)
+    npm(["npm", "install", "--ignore-scripts", "--loglevel=error"], env={**os.environ, "PATH": path})
+    # The install scripts unpack the real programs. Some also write to the home folder, so they get their own.
+    (prefix / "home").mkdir()
+    npm(["npm", "rebuild", "--no-update-notifier"], env={"PATH": path, "HOME": str(prefix / "home")})
 
 
 if __name__ == "__main__":

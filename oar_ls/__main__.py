@@ -1,0 +1,3 @@
+from oar_ls.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Assembles the parts into a process that serves one client over stdio."""
