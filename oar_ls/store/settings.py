@@ -1,0 +1,111 @@
+"""The settings file, as TOML. What its keys mean is the core's business."""
+
+import re
+import tomllib
+from collections.abc import AsyncIterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from oar_ls.protocol.errors import OarError
+from oar_ls.store import files
+from oar_ls.store.locks import Lock
+from oar_ls.store.paths import Paths
+
+Key = tuple[str, ...]
+
+
+class SettingsFile:
+    """Every fault is an `OarError("settings")` that names the file."""
+
+    def __init__(self, paths: Paths) -> None:
+        self.path = paths.config / "settings.toml"
+        self._lock = paths.locks / "settings"
+
+    def read(self) -> dict[str, Any]:
+        return self._parse(self._text())
+
+    def fault(self, key: Key, cause: str) -> OarError:
+        """For a key that is good TOML and a bad setting."""
+        lines = self._text().split("\n")
+        named = (number for number, line in enumerate(lines, 1) if key[-1] in line)
+        line = next((number for number in named if _defines(lines[:number], key)), None)
+        return self._error(cause, line)
+
+    def write(self, changes: Mapping[Key, Any]) -> None:
+        """Sets each key, or removes it for None, and keeps the rest as it was typed. Blocks."""
+        import tomlkit
+
+        with Lock(self._lock):
+            self._parse(before := self._text())
+            document = tomlkit.parse(before)
+            for (*names, last), value in changes.items():
+                table: Any = document
+                for name in names:
+                    if name not in table and value is not None:
+                        inline = isinstance(table, tomlkit.items.InlineTable)
+                        table[name] = tomlkit.inline_table() if inline else {}
+                    table = table.get(name, {})
+                if value is None:
+                    table.pop(last, None)
+                else:
+                    table[last] = value
+            if (after := document.as_string()) != before:
+                self._parse(after)
+                self._save(after)
+
+    async def changes(self) -> AsyncIterator[None]:
+        import watchfiles
+
+        watched = {self.path, self.path.resolve()}
+        async for _ in watchfiles.awatch(
+            *{path.parent for path in watched if path.parent.is_dir()},
+            watch_filter=lambda _, changed: Path(changed).name in {path.name for path in watched},
+            recursive=False,
+        ):
+            yield
+
+    def _text(self) -> str:
+        try:
+            return self.path.read_text("utf-8-sig")
+        except FileNotFoundError:
+            if self.path.is_symlink():
+                raise self._error("it links to a file that does not exist") from None
+            return ""
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise self._error("this is not UTF-8 text. Save the file as UTF-8", line) from None
+        except OSError as error:
+            raise self._error(f"it cannot be read ({error.strerror})") from None
+
+    def _parse(self, text: str) -> dict[str, Any]:
+        try:
+            return tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            cause, _, place = str(error).rpartition(" (at ")
+            number = re.search(r"\d+", place)
+            line = int(number[0]) if number else text.rstrip("\n").count("\n") + 1
+            raise self._error(f"this is not valid TOML ({cause})", line) from None
+
+    def _save(self, text: str) -> None:
+        try:
+            if self.path.exists() and b"\r\n" in self.path.read_bytes():
+                text = text.replace("\n", "\r\n")
+            files.replace(self.path, text.encode(), keep_mode=True)
+        except OSError as error:
+            raise self._error(f"it cannot be written ({error.strerror})") from None
+
+    def _error(self, cause: str, line: int | None = None) -> OarError:
+        return OarError("settings", f"{self.path}{f', line {line}' if line else ''}: {cause}.")
+
+
+def _defines(lines: Sequence[str], key: Key) -> bool:
+    """tomllib keeps no positions, so a key's line is the end of the shortest start that holds it."""
+    try:
+        table = tomllib.loads("\n".join(lines))
+        for name in key:
+            table = table[name]
+    except tomllib.TOMLDecodeError:  # The line opens a value that goes on below.
+        return lines[-1].lstrip().startswith(key[-1])
+    except (KeyError, TypeError):
+        return False
+    return True
