@@ -151,5 +151,5 @@ class SaveImageParams(ItemRef):
 
 
 @frozen(kw_only=True)
-class PathResult:
+class FileRef:
     path: str

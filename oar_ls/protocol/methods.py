@@ -107,7 +107,7 @@ CARD_ANSWER = _request("card/answer", chat.AnswerParams, Empty,
     "Answers a pending card. The first answer wins; a later one gets `cardClosed`.")
 ITEM_OUTPUT = _request("item/output", chat.ItemOutputParams, chat.OutputPage,
     "Reads a tool's whole output, a page at a time.")
-ITEM_SAVE_IMAGE = _request("item/saveImage", chat.SaveImageParams, chat.PathResult,
+ITEM_SAVE_IMAGE = _request("item/saveImage", chat.SaveImageParams, chat.FileRef,
     "Copies an `image` item into the conversation's folder. To edit one, attach its path to a message.")
 TASK_STOP = _request("task/stop", chat.TaskRef, Empty,
     "Stops a background shell or one subagent.")
@@ -155,6 +155,9 @@ EDITOR_DIAGNOSTICS = _request("editor/diagnostics", Empty, editor.DiagnosticsRes
     "The editor's diagnostics.", sender="server")
 EDITOR_SELECTION = _request("editor/selection", Empty, editor.SelectionResult,
     "The last selection in a file.", sender="server")
+EDITOR_SAVE = _request("editor/save", chat.FileRef, Empty,
+    "Saves a file's unsaved changes, as the user has just agreed to, so that an agent's edit lands on top.",
+    sender="server")
 EDITOR_OPEN = _request("editor/open", editor.UrlParams, Empty,
     "Opens a preview in the editor's browser.", sender="server")
 # fmt: on

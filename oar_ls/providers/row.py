@@ -76,6 +76,8 @@ class Row:
     capabilities: Callable[[Config, str], Capabilities]
     """By settings and model."""
     settings: Sequence[Setting] = ()
+    fixed: Mapping[str, Value] = field(factory=dict)
+    """Values that its `Config` always has, and that no page shows."""
     program: Program | None = None
     shows_program: bool = True
     """Whether its page has the CLI row and the sign-in buttons."""

@@ -46,3 +46,6 @@ class Paths:
     def conversation(self, conversation_id: str) -> Path:
         """Holds a conversation's attachments, images and long outputs."""
         return self.data / "conversations" / conversation_id
+
+    def conversation_lock(self, conversation_id: str) -> Path:
+        return self.locks / f"conversation-{conversation_id}"

@@ -24,9 +24,9 @@ CREATE TABLE turns (
     number INTEGER PRIMARY KEY,
     conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
     id TEXT NOT NULL,
-    data TEXT NOT NULL,
-    UNIQUE (conversation, id)
+    data TEXT NOT NULL
 );
+CREATE UNIQUE INDEX turns_by_id ON turns (conversation, id);
 CREATE INDEX turns_in_order ON turns (conversation, number);
 
 CREATE TABLE items (

@@ -1,0 +1,100 @@
+"""The core, assembled."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import anyio
+
+from oar_ls.core.accounts import Accounts
+from oar_ls.core.background import Background
+from oar_ls.core.changes import Changes
+from oar_ls.core.client import Client
+from oar_ls.core.context import Composer
+from oar_ls.core.conversations.relay import Relay
+from oar_ls.core.conversations.service import Conversations
+from oar_ls.core.conversations.services import Services
+from oar_ls.core.editors import Editors
+from oar_ls.core.exchange import Exchange
+from oar_ls.core.previews import Previews
+from oar_ls.core.trust import Trust
+from oar_ls.core.usage import Usage
+from oar_ls.protocol.errors import OarError
+from oar_ls.providers.base import AgentTool
+from oar_ls.store.folders import Folders
+from oar_ls.store.listing import Listing
+from oar_ls.store.paths import Paths
+from oar_ls.store.shared import Store, open_store
+
+
+class App:
+    def __init__(self, store: Store, client: Client, background: Background) -> None:
+        self.store = store
+        self.client = client
+        self.background = background
+        self.folders = Folders(store.db)
+        self.exchange = Exchange(store, background)
+        self.editors = Editors(store, client, self.exchange)
+        self.trust = Trust(store)
+        self.accounts = Accounts(store, client, background, self.exchange, self._vacate)
+        self.usage = Usage(store, self.accounts, client, background)
+        self.changes = Changes(store, background)
+        self.previews = Previews(self.editors, background)
+        self.composer = Composer(store, self.editors)
+        services = Services(
+            store=store,
+            listing=Listing(store.db),
+            folders=self.folders,
+            client=client,
+            background=background,
+            exchange=self.exchange,
+            editors=self.editors,
+            trust=self.trust,
+            accounts=self.accounts,
+            usage=self.usage,
+            changes=self.changes,
+            previews=self.previews,
+            composer=self.composer,
+            agent_tools=self._agent_tools,
+        )
+        self.conversations = Conversations(services)
+        self._relay = Relay(services, self.conversations)
+
+    async def linger(self) -> None:
+        """The client has gone. Returns when no work is left, or when it has gone unwatched for too long."""
+        with suppress(OarError):
+            self.editors.leave()
+        minutes = self.accounts.general.linger_minutes if self.client.options.linger else 0
+        await self.conversations.owners.linger(minutes * 60)
+
+    async def stop_work(self) -> None:
+        await self.conversations.owners.stop_turns()
+
+    async def _vacate(self, provider: str) -> None:
+        await self.conversations.vacate(provider)
+
+    def _agent_tools(self, conversation_id: str) -> list[AgentTool]:
+        return [
+            self.previews.tool(lambda: self.conversations.get(conversation_id)),
+            self._relay.tool(conversation_id),
+            self.composer.diagnostics_tool(conversation_id),
+        ]
+
+
+@asynccontextmanager
+async def open_app(paths: Paths, client: Client) -> AsyncIterator[App]:
+    with open_store(paths) as store:
+        async with anyio.create_task_group() as group:
+            background = Background(group)
+            app = App(store, client, background)
+            if store.set_aside:
+                client.warn(
+                    f"The history was damaged. It is kept as {store.set_aside}, and a new one has begun."
+                )
+            for service in (store.signals, app.exchange, app.accounts, app.conversations):
+                background.start(service.run)
+            try:
+                yield app
+            finally:
+                with anyio.CancelScope(shield=True):
+                    await app.conversations.owners.close()
+                group.cancel_scope.cancel()

@@ -1,0 +1,24 @@
+"""What is stored about a conversation's agent session, for whichever server owns it next."""
+
+from attrs import field, frozen
+
+from oar_ls.protocol.common import Choice
+
+
+@frozen(kw_only=True)
+class Memory:
+    resume: str | None = None
+    """The adapter's token for the session."""
+    primed: bool = False
+    """The session knows the conversation so far. Until then, a prompt carries a seed."""
+    prefix: str = ""
+    """Makes the session's ids unique within the conversation."""
+    commands: list[Choice] = field(factory=list)
+    unread: bool = False
+
+    def key(self, vendor_id: str) -> str:
+        return f"{self.prefix}-{vendor_id}"
+
+
+def vendor_id(key: str) -> str:
+    return key.partition("-")[2]

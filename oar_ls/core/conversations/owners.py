@@ -1,0 +1,144 @@
+"""The conversations that this server owns, and getting an order to whichever server owns one."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar, cast
+
+import anyio
+
+from oar_ls.core.conversations.orders import ORDERS
+from oar_ls.core.conversations.ownership import LetGoError, Ownership, owner_topic
+from oar_ls.core.conversations.runner import Runner
+from oar_ls.core.conversations.services import Services
+from oar_ls.core.conversations.spare import Spare
+from oar_ls.protocol.chat import ConversationRef
+from oar_ls.protocol.errors import OarError
+from oar_ls.protocol.methods import Method
+from oar_ls.store.history import History
+from oar_ls.store.locks import Lock
+
+P = TypeVar("P", bound=ConversationRef)
+R = TypeVar("R")
+
+_REST_AFTER_FAILURE = 5
+_LINGER_STEP = 0.1
+_STOP_SECONDS = 1
+_CLOSE_SECONDS = 3
+
+
+class Owners:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._owned: dict[str, Ownership] = {}
+        self._failed_at = -float("inf")
+        self._closing = False
+        self.spare = Spare(services)
+
+    def owns(self, conversation_id: str) -> bool:
+        return conversation_id in self._owned
+
+    def runner(self, conversation_id: str) -> Runner | None:
+        ownership = self._owned.get(conversation_id)
+        return ownership and ownership.runner
+
+    async def submit(self, method: Method[P, R], params: P) -> R:
+        conversation_id, exchange = params.conversation_id, self._services.exchange
+        while ownership := self._claim(conversation_id):
+            if ownership.ending:
+                await ownership.ended.wait()
+                continue
+            with suppress(LetGoError):
+                result = await ownership.post(lambda runner: ORDERS[method.name].perform(runner, params))
+                return cast("R", result)
+        return await exchange.post(conversation_id, method, params, partial(self._nudge, conversation_id))
+
+    def look_after(self, conversation_id: str) -> None:
+        """Takes over a conversation with unfinished work, if its owner has gone."""
+        if anyio.current_time() - self._failed_at > _REST_AFTER_FAILURE:
+            self._claim(conversation_id)
+
+    def look_after_all(self) -> None:
+        for conversation_id, owner in self._services.listing.busy().items():
+            if not self._services.store.servers.is_alive(owner):
+                self.look_after(conversation_id)
+
+    def wake_owner(self, conversation_id: str) -> None:
+        if owner := self._services.listing.owner(conversation_id):
+            self._services.store.signals.send(owner_topic(conversation_id), [owner])
+
+    def run_if_free(self, conversation_id: str, job: Callable[[Runner], Awaitable[None]]) -> None:
+        """Does the job unless another server has the conversation, and does not wait for it."""
+        if (ownership := self._claim(conversation_id)) and not ownership.ending:
+            ownership.post(job).add_done_callback(lambda future: future.cancelled() or future.exception())
+
+    async def linger(self, seconds: float) -> None:
+        self.spare.discard()
+        for ownership in self._owned.values():
+            ownership.wake()
+        watched_at = anyio.current_time()
+        await anyio.lowlevel.checkpoint()
+        while working := self._working():
+            if any(self._services.editors.presence.watchers(runner.record.id) for runner in working):
+                watched_at = anyio.current_time()
+            elif anyio.current_time() - watched_at >= seconds:
+                await self.stop_turns()
+                return
+            await anyio.sleep(_LINGER_STEP)
+
+    async def stop_turns(self) -> None:
+        runners = self._working()
+        with suppress(OarError), anyio.move_on_after(_STOP_SECONDS):
+            for runner in runners:
+                runner.stop()
+            for runner in runners:
+                await runner.turn_closed()
+
+    async def close(self) -> None:
+        self._closing = True
+        spare = self.spare.discard()
+        owned = list(self._owned.values())
+        for ownership in owned:
+            ownership.let_go()
+        with anyio.move_on_after(_CLOSE_SECONDS):
+            for ownership in owned:
+                await ownership.ended.wait()
+            if spare:
+                await spare.closed.wait()
+
+    def _working(self) -> list[Runner]:
+        runners = (ownership.runner for ownership in self._owned.values() if not ownership.ending)
+        return [runner for runner in runners if runner and runner.working and not runner.outlives_server]
+
+    def _nudge(self, conversation_id: str) -> None:
+        self._claim(conversation_id)
+        self.wake_owner(conversation_id)
+
+    def _claim(self, conversation_id: str) -> Ownership | None:
+        if conversation_id not in self._owned:
+            History(self._services.store.db, conversation_id).seq()
+            if self._closing:
+                raise OarError("busy", "This server is closing.")
+            if lock := Lock.attempt(self._services.store.paths.conversation_lock(conversation_id)):
+                self._owned[conversation_id] = Ownership(
+                    self._services, conversation_id, self.spare, self._release_idle
+                )
+                self._services.background.start(self._hold, conversation_id, lock)
+        return self._owned.get(conversation_id)
+
+    async def _hold(self, conversation_id: str, lock: Lock) -> None:
+        ownership = self._owned[conversation_id]
+        try:
+            await ownership.hold(lock)
+        finally:
+            del self._owned[conversation_id]
+            ownership.ended.set()
+            if ownership.failure:
+                self._failed_at = anyio.current_time()
+
+    def _release_idle(self) -> None:
+        """Keeps only the agents that were used last. The others resume when they are needed."""
+        idle = [each for each in self._owned.values() if each.idle_since is not None and not each.ending]
+        idle.sort(key=lambda ownership: -(ownership.idle_since or 0))
+        for ownership in idle[self._services.accounts.general.idle_workers :]:
+            ownership.let_go()
