@@ -1,0 +1,1 @@
+"""What `scripts/run` and `scripts/test` do once there is a Python environment."""

@@ -81,7 +81,7 @@ class Errand:
         ).question:
             if not self.person:
                 tell(
-                    "This folder's own agent settings are left out, as it is not trusted. --trust loads them.",
+                    "This folder is not trusted, so its own agent settings are off. See --trust.",
                     DIM,
                 )
                 return

@@ -56,6 +56,6 @@ def _open_neovim(folder: Path) -> int:
     command = [str(Path(program).absolute()), "-c", _LOAD_PLUGIN, "-c", "Oar"]
     os.environ.update(OAR_LS_PLUGIN=str(clients.neovim_plugin()), OAR_LS_COMMAND=json.dumps(SERVER_COMMAND))
     os.chdir(folder)
-    if sys.platform == "win32":
-        return subprocess.call(command)
-    os.execv(command[0], command)
+    if sys.platform != "win32":
+        os.execv(command[0], command)
+    return subprocess.call(command)
