@@ -95,7 +95,15 @@ CLAUDE = Row(
     summary="Claude Code on your claude.ai plan, with the Claude Code CLI's own login.",
     adapter=_ADAPTER,
     capabilities=_capabilities,
-    settings=(_window(),),
+    settings=(
+        Setting(
+            id="base_url",
+            label="Base URL",
+            description="Only for a gateway that you trust with your login.",
+            default=ANTHROPIC_URL,
+        ),
+        _window(),
+    ),
     program=PROGRAM,
     vacated_by=frozenset({"switch"}),
     sibling=("claude-api", "Switch to the key"),

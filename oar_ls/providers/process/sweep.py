@@ -1,4 +1,4 @@
-"""Finds and ends a family of processes. The watchdog runs this file as a script, so it imports nothing of ours.
+"""Finds and ends a family of processes. The watchdog runs this as a script, so it imports nothing of ours.
 
 Usage: sweep.py VARIABLE MARK [PID:SEEN_AT ...]
 """

@@ -57,7 +57,7 @@ async def spawn_in_terminal(
     if not shutil.which(argv[0], path=env.get("PATH")):
         raise FileNotFoundError(f"{argv[0]} is not a program")
     ours, theirs = os.openpty()
-    with open(ours, "rb", 0), open(theirs, "rb", 0) as child_end:
+    with os.fdopen(ours, "rb", 0), os.fdopen(theirs, "rb", 0) as child_end:
         os.set_blocking(ours, False)
         termios.tcsetwinsize(theirs, _SIZE)
         # The leader of a new session that opens a terminal by name makes it the controlling one.

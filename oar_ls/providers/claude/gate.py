@@ -1,0 +1,145 @@
+"""Answers what Claude Code asks of us: whether a tool may run, the user's answers, and calls to our tools.
+
+The policy sits on the pre-tool hook, which sees every call whatever the user's own rules allow. A call that it
+lets through is still sent on to the permission prompt. That comes after every other hook, so a call that one of
+them has rewritten is judged again.
+"""
+
+import logging
+from collections.abc import Sequence
+
+from oar_ls import __version__
+from oar_ls.protocol.common import Choice
+from oar_ls.protocol.items import Question
+from oar_ls.providers.base import AgentTool, Host
+from oar_ls.providers.claude.calls import ASK, NOT_CALLS, PLAN, SERVER, Calls
+from oar_ls.providers.claude.wire import Json
+from oar_ls.providers.requests import Permission, Questions, ToolCall, Verdict
+from oar_ls.providers.updates import PlanProposed
+
+log = logging.getLogger(__name__)
+
+_THREE_WEEKS = 21 * 24 * 3600
+"""In seconds. Claude Code's timers overflow a few days later."""
+
+HOOKS = {"PreToolUse": [{"hookCallbackIds": ["policy"], "timeout": _THREE_WEEKS, "onFailure": "block"}]}
+
+
+class Gate:
+    def __init__(self, host: Host, calls: Calls, tools: Sequence[AgentTool]) -> None:
+        self._host = host
+        self._calls = calls
+        self._tools = {tool.name: tool for tool in tools}
+        self._allowed: dict[str, tuple[ToolCall, str | None]] = {}
+        """By id, a call between the hook and the prompt, and the folder that it was made in."""
+
+    async def answer(self, request: Json) -> Json:
+        match request["subtype"]:
+            case "hook_callback":
+                return await self._before_tool(request["input"])
+            case "can_use_tool":
+                return await self._prompt(request)
+            case "mcp_message" if request["server_name"] == SERVER:
+                message = request["message"]
+                return {
+                    "mcp_response": {"jsonrpc": "2.0", "id": message.get("id"), **await self._serve(message)}
+                }
+            case "elicitation":
+                return {"action": "decline"}
+        raise ValueError(f"oar-ls does not answer {request['subtype']}")
+
+    async def _before_tool(self, hook: Json) -> Json:
+        name, given = hook["tool_name"], hook["tool_input"]
+        if name == PLAN:
+            return self._propose(given.get("plan"))
+        if name not in NOT_CALLS:
+            parent = self._calls.parents.get(hook.get("agent_id", ""))
+            call = self._calls.describe(hook["tool_use_id"], name, given, parent, hook.get("cwd"))
+            verdict = await self._judge(call)
+            if not verdict.allowed:
+                return _ruling("deny", verdict.reason)
+            self._allowed[call.id] = (call, hook.get("cwd"))
+        return _ruling("ask")
+
+    def _propose(self, plan: str | None) -> Json:
+        if not plan:
+            return _ruling("deny", "There is no plan yet. Write it to the plan file first.")
+        self._host.emit(PlanProposed(plan))
+        return _ruling("deny", "The user has the plan, and will answer in their next message.") | {
+            "continue": False
+        }
+
+    async def _prompt(self, request: Json) -> Json:
+        name, given = request["tool_name"], request["input"]
+        if name == ASK:
+            return await self._ask(given)
+        if name not in NOT_CALLS:
+            call_id = request["tool_use_id"]
+            allowed, cwd = self._allowed.pop(call_id, (None, None))
+            parent = allowed.parent_id if allowed else self._calls.parents.get(request.get("agent_id", ""))
+            call = self._calls.describe(call_id, name, given, parent, cwd)
+            if call != allowed and not (verdict := await self._judge(call)).allowed:
+                return {"behavior": "deny", "message": verdict.reason}
+        return {"behavior": "allow", "updatedInput": given}
+
+    async def _judge(self, call: ToolCall) -> Verdict:
+        try:
+            verdict = await self._host.decide(Permission(call))
+        except Exception:
+            log.exception("The policy failed on a call to %s", call.name)
+            return Verdict(False, "The call was refused, as it could not be checked.")
+        return Verdict(verdict.allowed, verdict.reason or "The call was refused.")
+
+    async def _ask(self, given: Json) -> Json:
+        questions = [_question(str(number), asked) for number, asked in enumerate(given["questions"], 1)]
+        answers = await self._host.decide(Questions(questions))
+        if not any(answers.values()):
+            return {"behavior": "deny", "message": "The user chose not to answer."}
+        by_text = {question.text: ", ".join(answers.get(question.id, ())) for question in questions}
+        return {"behavior": "allow", "updatedInput": given | {"answers": by_text}}
+
+    async def _serve(self, message: Json) -> Json:
+        """The part of MCP that a server with only tools needs."""
+        params = message.get("params") or {}
+        match message.get("method", ""):
+            case "initialize":
+                server = {
+                    "capabilities": {"tools": {}},
+                    "serverInfo": {"name": SERVER, "version": __version__},
+                }
+                return {"result": {"protocolVersion": params["protocolVersion"], **server}}
+            case "tools/list":
+                return {"result": {"tools": [_listing(tool) for tool in self._tools.values()]}}
+            case "tools/call":
+                text = await self._tools[params["name"]].run(params.get("arguments") or {})
+                return {"result": {"content": [{"type": "text", "text": text}]}}
+            case method if method == "ping" or "id" not in message:
+                return {"result": {}}
+        return {"error": {"code": -32601, "message": "Method not found"}}
+
+
+def _ruling(decision: str, reason: str = "") -> Json:
+    output = {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": decision,
+        "permissionDecisionReason": reason,
+    }
+    return {"hookSpecificOutput": output}
+
+
+def _question(question_id: str, asked: Json) -> Question:
+    return Question(
+        id=question_id,
+        text=asked["question"],
+        header=asked.get("header"),
+        multiple=bool(asked.get("multiSelect")),
+        choices=[
+            Choice(id=option["label"], label=option["label"], description=option.get("description"))
+            for option in asked.get("options", ())
+        ],
+    )
+
+
+def _listing(tool: AgentTool) -> Json:
+    listing = {"name": tool.name, "description": tool.description, "inputSchema": dict(tool.schema)}
+    return listing | {"_meta": {"anthropic/alwaysLoad": True}}
