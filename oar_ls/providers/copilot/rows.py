@@ -40,6 +40,7 @@ CLI = Program(
             argv=("copilot", "login", "--device-code"),
             terminal=True,
             code_pattern=r"\b([A-Z0-9]{4}-[A-Z0-9]{4})\b",
+            keystrokes=((r"keychain unavailable.*\(y/N\)", "y\r"),),
         ),
     },
     variables=(
@@ -47,6 +48,7 @@ CLI = Program(
         "COPILOT_CACHE_HOME",
         "COPILOT_API_URL",
         "COPILOT_DEBUG_GITHUB_API_URL",
+        "COPILOT_GH_HOST",
         "GH_HOST",
     ),
 )

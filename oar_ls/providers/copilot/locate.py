@@ -1,0 +1,77 @@
+"""Which program the SDK engine runs."""
+
+import json
+import os
+import platform
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+
+from oar_ls.providers.base import Config
+from oar_ls.providers.copilot.rows import CLI
+from oar_ls.providers.process import environment, spawn
+
+_RUNTIME = "copilot-runtime.exe" if sys.platform == "win32" else "copilot-runtime"
+
+
+def stamp(program: Path) -> str:
+    """Changes when the program is replaced."""
+    status = program.stat()
+    return f"{program.resolve()}:{status.st_ino}:{status.st_size}:{status.st_ctime_ns}"
+
+
+def copilot_home() -> Path:
+    return Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot")
+
+
+async def lightest(cli: Path, config: Config) -> Path:
+    """The headless runtime that this very version of the CLI has unpacked, or else the CLI.
+
+    It starts in a twentieth of the time, and takes half the memory.
+    """
+    version = _npm_version(cli) or await _asked_version(cli, config.data / "version.json")
+    arch = "arm64" if platform.machine().lower() in ("arm64", "aarch64") else "x64"
+    for cache in _caches() if version else ():
+        for folder in cache.glob(f"pkg/{sys.platform}*-{arch}/{version}"):
+            runtime = folder / "prebuilds" / folder.parent.name / _RUNTIME
+            if (folder / ".extraction-complete").exists() and os.access(runtime, os.X_OK):
+                return runtime
+    return cli
+
+
+def _caches() -> list[Path]:
+    if chosen := os.environ.get("COPILOT_CACHE_HOME"):
+        return [Path(chosen)]
+    import platformdirs
+
+    return [platformdirs.user_cache_path("copilot", appauthor=False, opinion=False), copilot_home()]
+
+
+def _npm_version(cli: Path) -> str | None:
+    with suppress(OSError, ValueError, KeyError):
+        package = json.loads(cli.resolve().with_name("package.json").read_bytes())
+        if package["name"].startswith("@github/copilot"):
+            return str(package["version"])
+    return None
+
+
+async def _asked_version(cli: Path, note: Path) -> str | None:
+    """Asking takes as long as starting the CLI, so the answer is kept."""
+    with suppress(OSError, ValueError, KeyError):
+        return str(json.loads(note.read_bytes())[stamp(cli)]) or None
+    argv, env = [cli, "--no-auto-update", "--version"], environment(*CLI.variables)
+    output = b""
+    with anyio.move_on_after(30):
+        async with spawn(argv, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+            assert process.stdout
+            output = b"".join([chunk async for chunk in process.stdout])
+    found = re.search(r"\d+\.\d+\.\d+(-\d+)?", output.decode(errors="replace"))
+    version = found[0] if found else ""
+    with suppress(OSError):
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(json.dumps({stamp(cli): version}))
+    return version or None
