@@ -1,0 +1,38 @@
+/** Numbers and times in words. */
+
+const UNITS = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+const relativeTime = new Intl.RelativeTimeFormat("en", { style: "narrow" });
+const compactNumber = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+/** "5m ago", "in 3h". */
+export function relative(time: number): string {
+  const distance = time - Date.now();
+  const unit = UNITS.find(([, size]) => Math.abs(distance) >= size);
+  return unit ? relativeTime.format(Math.round(distance / unit[1]), unit[0]) : "just now";
+}
+
+export function moment(time: number): string {
+  return new Date(time).toLocaleString(undefined, {
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+  });
+}
+
+export function duration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+}
+
+export function compact(number: number): string {
+  return compactNumber.format(number);
+}
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}

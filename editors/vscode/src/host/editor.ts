@@ -1,0 +1,137 @@
+/** What the editor knows and does for the server: trust, unsaved files, diagnostics, the selection and previews. */
+
+import { realpath } from "node:fs/promises";
+import { basename, relative } from "node:path";
+import * as vscode from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import type { Attachment, DiagnosticsResult, FileRef, SelectionResult, UrlParams } from "../protocol.gen";
+
+const SEVERITIES = ["error", "warning", "information", "hint"] as const;
+
+export function folders(): string[] {
+  return (vscode.workspace.workspaceFolders ?? []).filter(isFile).map((folder) => folder.uri.fsPath);
+}
+
+/** The server names files and folders with their links resolved. */
+export function realPath(path: string): Promise<string> {
+  return realpath(path).catch(() => path);
+}
+
+function isFile({ uri }: { uri: vscode.Uri }): boolean {
+  return uri.scheme === "file";
+}
+
+export function fileAttachment(uri: vscode.Uri): Attachment {
+  return { kind: "file", path: uri.fsPath, name: basename(uri.fsPath) };
+}
+
+export class Editor implements vscode.Disposable {
+  private last = vscode.window.activeTextEditor;
+  private readonly watcher = vscode.window.onDidChangeActiveTextEditor((editor) => {
+    if (editor && isFile(editor.document)) this.last = editor;
+  });
+
+  /** The file editor that had the focus last, as a chat in a tab takes it away. */
+  get current(): vscode.TextEditor | undefined {
+    return this.last && isFile(this.last.document) && !this.last.document.isClosed ? this.last : undefined;
+  }
+
+  selection(): Attachment | undefined {
+    if (!this.current || this.current.selection.isEmpty) return undefined;
+    const { document, selection } = this.current;
+    const startLine = selection.start.line + 1;
+    const endLine = selection.end.line + (selection.end.character > 0 ? 1 : 0);
+    return {
+      kind: "selection",
+      path: document.uri.fsPath,
+      text: document.getText(selection),
+      startLine,
+      endLine,
+    };
+  }
+
+  async insert(text: string): Promise<void> {
+    if (!this.current) throw new Error("Open a file to insert this into.");
+    const editor = await vscode.window.showTextDocument(this.current.document, this.current.viewColumn);
+    await editor.edit((edit) => edit.replace(editor.selection, text));
+  }
+
+  /** Tells a new server how things stand, and keeps it told until the result is disposed of. */
+  async greet(client: LanguageClient): Promise<vscode.Disposable> {
+    let reported = "";
+    const reportUnsaved = () => {
+      const paths = unsaved().map(({ uri }) => uri.fsPath);
+      if (reported === paths.join("\0")) return;
+      reported = paths.join("\0");
+      void client.sendNotification("oar/editor/unsaved", { paths });
+    };
+    const reportTrust = () => {
+      const trust = { trusted: vscode.workspace.isTrusted, windowOnly: true };
+      return Promise.allSettled(
+        folders().map((folder) => client.sendRequest("oar/folder/trust", { folder, ...trust })),
+      );
+    };
+
+    const listeners = vscode.Disposable.from(
+      client.onRequest("oar/editor/diagnostics", diagnostics),
+      client.onRequest("oar/editor/selection", (): SelectionResult => ({ selection: this.selection() })),
+      client.onRequest("oar/editor/open", openPreview),
+      client.onRequest("oar/editor/save", save),
+      vscode.workspace.onDidChangeTextDocument(reportUnsaved),
+      vscode.workspace.onDidOpenTextDocument(reportUnsaved),
+      vscode.workspace.onDidSaveTextDocument(reportUnsaved),
+      vscode.workspace.onDidCloseTextDocument(reportUnsaved),
+      vscode.window.tabGroups.onDidChangeTabs(reportUnsaved),
+      vscode.workspace.onDidGrantWorkspaceTrust(reportTrust),
+      vscode.workspace.onDidChangeWorkspaceFolders(reportTrust),
+    );
+    reportUnsaved();
+    await reportTrust();
+    return listeners;
+  }
+
+  dispose(): void {
+    this.watcher.dispose();
+  }
+}
+
+function unsaved(): (vscode.TextDocument | vscode.NotebookDocument)[] {
+  const documents = [...vscode.workspace.textDocuments, ...vscode.workspace.notebookDocuments];
+  return documents.filter((document) => document.isDirty && isFile(document));
+}
+
+function diagnostics(): DiagnosticsResult {
+  const files = vscode.languages.getDiagnostics().filter(([uri]) => isFile({ uri }));
+  return {
+    diagnostics: files.flatMap(([uri, found]) =>
+      found.map(({ range, severity, message, source }) => ({
+        path: uri.fsPath,
+        line: range.start.line + 1,
+        severity: SEVERITIES[severity],
+        message,
+        source,
+      })),
+    ),
+  };
+}
+
+async function save({ path }: FileRef): Promise<object> {
+  const wanted = await realPath(path);
+  for (const document of unsaved()) {
+    const same = relative(await realPath(document.uri.fsPath), wanted) === "";
+    if (same && !(await document.save())) throw new Error(`${path} could not be saved.`);
+  }
+  return {};
+}
+
+export async function openPreview({ url }: UrlParams): Promise<object> {
+  // On a remote host this forwards the port.
+  const address = await vscode.env.asExternalUri(vscode.Uri.parse(url));
+  await vscode.commands.executeCommand("simpleBrowser.api.open", address, {
+    viewColumn: vscode.window.tabGroups.activeTabGroup.activeTab
+      ? vscode.ViewColumn.Beside
+      : vscode.ViewColumn.Active,
+    preserveFocus: true,
+  });
+  return {};
+}

@@ -1,0 +1,43 @@
+import { relative } from "node:path";
+import * as vscode from "vscode";
+import { App } from "./app";
+import { watchAttention } from "./attention";
+import { registerCommands } from "./commands";
+import { OUTPUT_SCHEME } from "./documents";
+import { folders } from "./editor";
+import { CHANGE_SCHEME } from "./review";
+import { Tree } from "./tree";
+
+let running: App | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const app = (running = new App(context));
+  const tree = vscode.window.createTreeView("oar.conversations", {
+    treeDataProvider: new Tree(app.conversations),
+  });
+  context.subscriptions.push(
+    app.editor,
+    tree,
+    watchAttention(app, tree),
+    ...registerCommands(app),
+    vscode.window.registerWebviewViewProvider("oar.chat", app.surfaces, {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
+    vscode.window.registerWebviewPanelSerializer("oar.tab", app.surfaces),
+    vscode.workspace.registerTextDocumentContentProvider(CHANGE_SCHEME, app.review),
+    vscode.workspace.registerTextDocumentContentProvider(OUTPUT_SCHEME, app.documents),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => app.conversations.reload()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("oar.server.path")) void app.server.restart();
+    }),
+  );
+
+  // Before any chat is shown, the server gives code actions and guards unsaved files from other windows' agents.
+  if (folders().length) app.conversations.reload();
+  const asked = process.env.OAR_OPEN; // Set by `oar-ls open`.
+  if (asked && folders().some((folder) => relative(folder, asked) === "")) void app.surfaces.focus();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.server.stop();
+}

@@ -1,0 +1,82 @@
+/** A turn's changes in the editor's diff views, and undoing them. */
+
+import { basename, join } from "node:path";
+import * as vscode from "vscode";
+import type { Conversation, FileChange, Hunk, TurnRef, UndoParams, VersionsParams } from "../protocol.gen";
+import { inert } from "./actions";
+import type { Server } from "./server";
+
+export const CHANGE_SCHEME = "oar-change";
+
+interface Version extends VersionsParams {
+  side: "before" | "after";
+}
+
+export class Review implements vscode.TextDocumentContentProvider {
+  constructor(private readonly server: Server) {}
+
+  async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
+    const { side, ...file } = JSON.parse(uri.query) as Version;
+    return (await this.server.request("oar/turn/versions", file))[side] ?? "";
+  }
+
+  /** Shows one file's diff, or without `path` every text file's. */
+  async open({ id, folder, title }: Conversation, turnId: string, path?: string): Promise<void> {
+    const turn = { conversationId: id, turnId };
+    const version = (path: string, side: Version["side"]) =>
+      vscode.Uri.file(join(folder, path)).with({
+        scheme: CHANGE_SCHEME,
+        query: JSON.stringify({ ...turn, path, side }),
+      });
+
+    if (path) {
+      const name = `${basename(path)} (changes)`;
+      return vscode.commands.executeCommand(
+        "vscode.diff",
+        version(path, "before"),
+        version(path, "after"),
+        name,
+      );
+    }
+    const { files } = await this.server.request("oar/turn/changes", turn);
+    const diffs = files
+      .filter((file) => !file.binary && !file.skipped)
+      .map(({ path, change }) => [
+        vscode.Uri.file(join(folder, path)),
+        change === "added" ? undefined : version(path, "before"),
+        change === "deleted" ? undefined : version(path, "after"),
+      ]);
+    await vscode.commands.executeCommand("vscode.changes", `Changes: ${title}`, diffs);
+  }
+
+  async undo(params: UndoParams, redo: boolean): Promise<void> {
+    const { conflicts } = await this.server.request(redo ? "oar/turn/redo" : "oar/turn/undo", params);
+    this.server.changed.fire("changes");
+    if (!conflicts.length) return;
+    const message = `Left as it is, for unsaved or later changes in the same place: ${conflicts.join(", ")}`;
+    void vscode.window.showWarningMessage(inert(message));
+  }
+
+  /** Undoes the hunk or the file under the cursor of a diff, or redoes it if it is undone. */
+  async toggleAtCursor(scope: "hunk" | "file"): Promise<void> {
+    const editor = vscode.window.activeTextEditor;
+    if (editor?.document.uri.scheme !== CHANGE_SCHEME) throw new Error("Put the cursor in a change first.");
+    const { conversationId, turnId, path, side } = JSON.parse(editor.document.uri.query) as Version;
+    const turn: TurnRef = { conversationId, turnId };
+    const { files } = await this.server.request("oar/turn/changes", turn);
+    const file = files.find((each) => each.path === path);
+    if (!file) throw new Error(`The changes to ${path} are no longer kept.`);
+
+    if (scope === "file" || file.change !== "modified")
+      return this.undo({ ...turn, paths: [path] }, file.undone);
+    const hunk = side === "after" ? hunkAt(file, editor.selection.active.line + 1) : undefined;
+    if (!hunk) throw new Error("Put the cursor in a change, on the new side of the diff.");
+    await this.undo({ ...turn, hunks: [hunk.id] }, hunk.undone);
+  }
+}
+
+function hunkAt({ hunks }: FileChange, line: number): Hunk | undefined {
+  return hunks.findLast(
+    (hunk) => hunk.line <= line && line <= hunk.line + (hunk.patch.match(/^[ +]/gm)?.length ?? 0),
+  );
+}

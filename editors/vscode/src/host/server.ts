@@ -1,0 +1,162 @@
+/** The connection to oar-ls: starting it, typed requests, and its notifications as events. */
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { homedir } from "node:os";
+import * as vscode from "vscode";
+import {
+  CloseAction,
+  ErrorAction,
+  LanguageClient,
+  ResponseError,
+  RevealOutputChannelOn,
+} from "vscode-languageclient/node";
+import {
+  describe,
+  Refusal,
+  type Method,
+  type Params,
+  type Result,
+  type ServerStatus,
+  type Topic,
+} from "../bridge";
+import { PROTOCOL_VERSION, type ErrorData, type EventParams, type ListChange } from "../protocol.gen";
+import { locateServer, type Command } from "./locate";
+
+export class Server {
+  readonly log = vscode.window.createOutputChannel("Oar", { log: true });
+  readonly statusChanged = new vscode.EventEmitter<ServerStatus>();
+  readonly event = new vscode.EventEmitter<EventParams>();
+  readonly listChanged = new vscode.EventEmitter<ListChange>();
+  readonly changed = new vscode.EventEmitter<Topic>();
+  status: ServerStatus = { starts: 0 };
+  private client?: LanguageClient;
+  private connection?: Promise<LanguageClient>;
+
+  /** `greet` tells each new server about the editor, before anything else is asked of it. */
+  constructor(
+    private readonly extensionPath: string,
+    private readonly greet: (client: LanguageClient) => Promise<vscode.Disposable>,
+  ) {}
+
+  /** Starts the server on first use. */
+  connect(): Promise<LanguageClient> {
+    return (this.connection ??= this.start());
+  }
+
+  /** Where the server wants a confirmation, puts its question to the user and sends the request again. */
+  async request<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+    const client = await this.connect();
+    try {
+      return await client.sendRequest<Result<M>>(method, params);
+    } catch (error) {
+      if (!(error instanceof ResponseError)) throw error;
+      const data = error.data as ErrorData | undefined;
+      if (data?.code !== "confirmationNeeded") throw new Refusal({ message: error.message, ...data });
+      if (await vscode.window.showWarningMessage(error.message, { modal: true }, "Continue")) {
+        return this.request(method, { ...params, confirmed: true });
+      }
+      throw new Refusal({ message: error.message, code: "declined" });
+    }
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    this.connection = undefined;
+    await this.connect().catch(() => undefined); // `status` has the reason.
+  }
+
+  /** The server decides when to exit: a running turn goes on without us. */
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    await client?.dispose().catch(() => undefined);
+  }
+
+  private async start(): Promise<LanguageClient> {
+    try {
+      const client = await this.launch(await locateServer(this.extensionPath));
+      this.setStatus({ starts: this.status.starts + 1 });
+      return client;
+    } catch (error) {
+      await this.stop();
+      throw this.fail(describe(error).message);
+    }
+  }
+
+  private async launch([program, ...args]: Command): Promise<LanguageClient> {
+    // Detached, to outlive a reload. Not in the workspace, whose files Python could import.
+    const child = spawn(program, args, { cwd: homedir(), detached: true, windowsHide: true });
+    await once(child, "spawn");
+    let lastWords = "";
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
+      lastWords = text.trim().split("\n").pop() || lastWords;
+      this.log.append(text);
+    });
+    const exited = once(child, "close").then(([code, signal]) =>
+      `The oar-ls server stopped (${signal ?? `exit code ${code}`}). ${lastWords}`.trim(),
+    );
+
+    const streams = { reader: child.stdout, writer: child.stdin, detached: true };
+    const client = new QuietClient("oar", "Oar", () => Promise.resolve(streams), {
+      documentSelector: [{ scheme: "file" }],
+      initializationOptions: { editor: true },
+      outputChannel: this.log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      initializationFailedHandler: () => false,
+      errorHandler: {
+        error: () => ({ action: ErrorAction.Continue, handled: true }),
+        closed: () => ({ action: CloseAction.DoNotRestart, handled: true }),
+      },
+    });
+    this.client = client;
+    client.onNotification("oar/event", (params: EventParams) => this.event.fire(params));
+    client.onNotification("oar/conversation/changed", (change: ListChange) => this.listChanged.fire(change));
+    client.onNotification("oar/provider/changed", () => this.changed.fire("providers"));
+    client.onNotification("oar/usage/changed", () => this.changed.fire("usage"));
+    void exited.then((problem) => {
+      if (this.client === client) this.fail(problem);
+    });
+
+    await client.start().catch(async (error: unknown) => {
+      child.stdin.end();
+      throw error instanceof ResponseError && error.data ? error : new Error(await exited);
+    });
+    checkProtocol(client);
+    const greeting = await this.greet(client);
+    client.onDidChangeState(() => void greeting.dispose());
+    return client;
+  }
+
+  private fail(problem: string): Error {
+    const error = new Error(problem);
+    this.log.error(problem);
+    this.connection = Promise.reject(error);
+    this.connection.catch(() => undefined);
+    this.setStatus({ starts: this.status.starts, problem });
+    return error;
+  }
+
+  private setStatus(status: ServerStatus): void {
+    this.statusChanged.fire((this.status = status));
+  }
+}
+
+/** Logs its errors without pop-ups of its own, as ours come with the fix. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+function checkProtocol(client: LanguageClient): void {
+  const experimental = client.initializeResult?.capabilities.experimental as
+    { oar?: { protocol: number } } | undefined;
+  const theirs = experimental?.oar?.protocol ?? 0;
+  if (theirs === PROTOCOL_VERSION) return;
+  const fix =
+    theirs > PROTOCOL_VERSION ? "Run “oar-ls install vscode” and reload the window." : "Upgrade oar-ls.";
+  throw new Error(
+    `The server speaks protocol ${theirs} and this extension speaks ${PROTOCOL_VERSION}. ${fix}`,
+  );
+}

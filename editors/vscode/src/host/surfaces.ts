@@ -1,0 +1,217 @@
+/** Which webview shows what: the side bar's chat, chats in tabs, and the settings and usage pages. */
+
+import { relative } from "node:path";
+import * as vscode from "vscode";
+import type { ToWebview, View } from "../bridge";
+import type { ChatIntent, Conversation, EventParams } from "../protocol.gen";
+import { report } from "./actions";
+import type { App } from "./app";
+import { folders, realPath } from "./editor";
+import { Surface } from "./surface";
+
+const LAST_CHAT = "lastChat";
+const PAGE_TITLES = { settings: "Oar Providers", usage: "Oar Usage" };
+
+export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanelSerializer<View | undefined> {
+  private readonly all = new Set<Surface>();
+  private sideBar = Promise.withResolvers<Surface>();
+  private side?: Surface;
+  private activeTab?: Surface;
+
+  constructor(private readonly app: App) {
+    const { server } = app;
+    server.event.event((params) => this.route(params));
+    server.changed.event((topic) => this.broadcast({ type: "changed", topic }));
+    server.statusChanged.event((status) => {
+      this.broadcast({ type: "status", status });
+      if (!status.problem && status.starts > 1) this.fillEmpty();
+    });
+    server.listChanged.event(({ conversationId, conversation }) => {
+      if (!conversation) for (const surface of this.showing(conversationId)) this.vacate(surface);
+    });
+    app.context.subscriptions.push(
+      vscode.window.onDidChangeWindowState(() => this.markRead()),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.fillEmpty()),
+    );
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    const surface = (this.side = this.add(view));
+    view.onDidChangeVisibility(() => this.markRead());
+    view.onDidDispose(() => {
+      this.side = undefined;
+      this.sideBar = Promise.withResolvers();
+    });
+    void this.restore(surface).finally(() => this.sideBar.resolve(surface));
+  }
+
+  deserializeWebviewPanel(panel: vscode.WebviewPanel, view: View | undefined): Promise<void> {
+    if (view) this.addTab(panel).show(view);
+    else panel.dispose();
+    this.app.server.connect().catch(() => undefined);
+    return Promise.resolve();
+  }
+
+  /** The chat that a command is about: the active tab's, else the side bar's. */
+  get current(): Conversation | undefined {
+    return (this.activeTab ?? this.side)?.conversation;
+  }
+
+  /** Whether the conversation is in sight; without one, whether any of our webviews is. */
+  isVisible(conversationId?: string): boolean {
+    return (conversationId ? this.showing(conversationId) : [...this.all]).some(
+      (surface) => surface.frame.visible,
+    );
+  }
+
+  /** Brings the current chat into view. */
+  async focus(target: "composer" | "card" = "composer"): Promise<Surface> {
+    const surface = this.activeTab ?? (await this.revealSideBar());
+    surface.post({ type: "focus", target });
+    return surface;
+  }
+
+  async send(intent: ChatIntent): Promise<void> {
+    (await this.focus()).post({ type: "intent", intent });
+  }
+
+  async open(conversationId: string, itemId?: string): Promise<void> {
+    const surface = this.showing(conversationId)[0] ?? this.activeTab ?? (await this.revealSideBar());
+    this.showChat(surface, conversationId, itemId);
+    surface.reveal();
+    surface.post({ type: "focus", target: "composer" });
+  }
+
+  openTab({ id, title }: Conversation): void {
+    const surface = this.addTab(this.createPanel(title));
+    this.showChat(surface, id);
+    surface.post({ type: "focus", target: "composer" });
+  }
+
+  openPage(view: Extract<View, { page: keyof typeof PAGE_TITLES }>): void {
+    const existing = [...this.all].find((surface) => surface.view?.page === view.page);
+    existing?.reveal();
+    (existing ?? this.addTab(this.createPanel(PAGE_TITLES[view.page]))).show(view);
+    this.app.server.connect().catch(() => undefined);
+  }
+
+  async newChat(folder: string): Promise<void> {
+    await this.showEmpty(await this.focus(), folder);
+  }
+
+  broadcast(message: ToWebview): void {
+    for (const surface of this.all) surface.post(message);
+  }
+
+  private async revealSideBar(): Promise<Surface> {
+    await vscode.commands.executeCommand("oar.chat.focus");
+    return this.sideBar.promise;
+  }
+
+  private createPanel(title: string): vscode.WebviewPanel {
+    const options = { retainContextWhenHidden: true, enableFindWidget: true };
+    return vscode.window.createWebviewPanel("oar.tab", title, vscode.ViewColumn.Active, options);
+  }
+
+  private add(frame: vscode.WebviewView | vscode.WebviewPanel): Surface {
+    const surface = new Surface(this.app, frame);
+    this.all.add(surface);
+    frame.onDidDispose(() => {
+      this.all.delete(surface);
+      if (this.activeTab === surface) this.activeTab = undefined;
+      this.release(surface.conversationId);
+    });
+    return surface;
+  }
+
+  private addTab(panel: vscode.WebviewPanel): Surface {
+    const surface = this.add(panel);
+    panel.iconPath = vscode.Uri.joinPath(this.app.context.extensionUri, "media", "oar.svg");
+    panel.onDidChangeViewState(() => this.followFocus());
+    return surface;
+  }
+
+  /** A chat's tab is the current chat while it is the active editor, or the only chat in sight. */
+  private followFocus(): void {
+    const tabs = [...this.all].filter((surface) => surface !== this.side && surface.conversationId);
+    const inSight = this.side?.frame.visible ? undefined : tabs.find((tab) => tab.frame.visible);
+    this.activeTab = tabs.find(({ frame }) => "active" in frame && frame.active) ?? inSight;
+    this.markRead();
+  }
+
+  /** Picks up the chat that this window last showed, else one that is at work in its folders, else a new one. */
+  private async restore(surface: Surface): Promise<void> {
+    const [folder] = folders();
+    if (!folder) return surface.show({ page: "noFolder" });
+    try {
+      const recent = await this.app.conversations.load();
+      const last = this.app.context.workspaceState.get<string>(LAST_CHAT);
+      const found =
+        recent.find(({ id }) => id === last) ??
+        recent.find(({ state }) => state === "needsYou" || state === "running");
+      if (found) this.showChat(surface, found.id);
+      else await this.showEmpty(surface, folder);
+    } catch (error) {
+      void report(this.app, error);
+    }
+  }
+
+  private fillEmpty(): void {
+    if (this.side && !this.side.conversationId) void this.restore(this.side);
+  }
+
+  /** Takes up the folder's newest chat that has no message, so that empty ones do not pile up. */
+  private async showEmpty(surface: Surface, folder: string): Promise<void> {
+    const real = await realPath(folder);
+    const isFree = ({ id }: Conversation) => this.showing(id).every((other) => other === surface);
+    const conversation =
+      (await this.app.conversations.load()).find(
+        (each) => !each.started && relative(each.folder, real) === "" && isFree(each),
+      ) ?? (await this.app.server.request("oar/conversation/create", { folder })).conversation;
+    this.showChat(surface, conversation.id);
+    surface.conversation = conversation;
+  }
+
+  private vacate({ frame }: Surface): void {
+    if ("dispose" in frame) frame.dispose();
+    else if (this.side) void this.restore(this.side);
+  }
+
+  /** The webview opens the conversation itself, so that its snapshot never comes too early. */
+  private showChat(surface: Surface, conversationId: string, itemId?: string): void {
+    const previous = surface.conversationId;
+    if (previous !== conversationId) surface.conversation = undefined;
+    surface.show({ page: "chat", conversationId, itemId });
+    if (surface === this.side) void this.app.context.workspaceState.update(LAST_CHAT, conversationId);
+    this.release(previous);
+    this.followFocus();
+  }
+
+  private release(conversationId: string | undefined): void {
+    if (!conversationId || this.showing(conversationId).length) return;
+    this.app.server.request("oar/conversation/close", { conversationId }).catch(() => undefined);
+  }
+
+  private showing(conversationId: string): Surface[] {
+    return [...this.all].filter((surface) => surface.conversationId === conversationId);
+  }
+
+  private route(params: EventParams): void {
+    for (const surface of this.showing(params.conversationId)) {
+      surface.post({ type: "event", params });
+      if (!("conversation" in params.event)) continue;
+      const { title, started } = (surface.conversation = params.event.conversation);
+      if ("reveal" in surface.frame) surface.frame.title = title;
+      else surface.frame.description = started ? title : undefined;
+      this.followFocus();
+    }
+  }
+
+  private markRead(): void {
+    for (const { conversation, frame } of this.all) {
+      if (conversation?.state !== "unread" || !frame.visible || !vscode.window.state.focused) continue;
+      const params = { conversationId: conversation.id, read: true };
+      this.app.server.request("oar/conversation/update", params).catch(() => undefined);
+    }
+  }
+}

@@ -1,0 +1,109 @@
+/** The conversation that this webview shows, and what the user is in the middle of doing with it. */
+
+import { effect, signal } from "@preact/signals";
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import { describe, type Method, type Params, type Result } from "../../bridge";
+import type { Item } from "../../protocol.gen";
+import { listen, request, status, view } from "../host";
+import { Draft } from "./draft";
+import { Transcript } from "./transcript";
+
+/** What covers the transcript: a subagent's record or a shell's console. */
+export type Detail = { subagentId: string } | { taskId: string };
+
+export class Chat extends Transcript {
+  readonly draft = new Draft(this);
+  readonly detail = signal<Detail>();
+  readonly problem = signal<string>();
+  /** The item to scroll to and mark: a search hit. */
+  readonly sought = signal<string>();
+  /** Where the user has asked for the keyboard to go. Nothing else ever moves it. */
+  readonly focus = signal<"composer" | "card">();
+  private loadingOlder?: Promise<void>;
+
+  constructor(readonly id: string) {
+    super();
+  }
+
+  request<M extends Method>(method: M, params: Omit<Params<M>, "conversationId">): Promise<Result<M>> {
+    return request(method, { ...params, conversationId: this.id } as Params<M>);
+  }
+
+  async open(): Promise<void> {
+    try {
+      this.draft.restore((await this.request("oar/conversation/open", {})).draft);
+      this.problem.value = undefined;
+    } catch (error) {
+      this.problem.value = describe(error).message;
+    }
+  }
+
+  loadOlder(): Promise<void> {
+    const cursor = this.olderCursor.value;
+    if (!cursor) return Promise.resolve();
+    return (this.loadingOlder ??= this.request("oar/conversation/history", { cursor })
+      .then((page) => {
+        if (this.olderCursor.value === cursor) this.prepend(page);
+      })
+      .finally(() => (this.loadingOlder = undefined)));
+  }
+
+  async loadBackTo(itemId: string): Promise<Item | undefined> {
+    while (!this.find(itemId) && this.olderCursor.value) await this.loadOlder();
+    return this.find(itemId);
+  }
+
+  async seek(itemId: string): Promise<void> {
+    const subagentId = (await this.loadBackTo(itemId))?.parentId;
+    this.detail.value = subagentId ? { subagentId } : undefined;
+    this.sought.value = itemId;
+  }
+}
+
+export const activeChat = signal<Chat>();
+export const ChatContext = createContext<Chat>(undefined as never);
+
+export function useChat(): Chat {
+  return useContext(ChatContext);
+}
+
+/** Keeps `activeChat` in step with what the extension host says. */
+export function followView(): void {
+  view.subscribe((shown) => {
+    const wanted = shown?.page === "chat" ? shown : undefined;
+    if (activeChat.value?.id !== wanted?.conversationId) {
+      activeChat.value?.draft.leave();
+      activeChat.value = wanted && new Chat(wanted.conversationId);
+    }
+  });
+
+  // Subscribes once for each chat and each server.
+  effect(() => {
+    const chat = activeChat.value;
+    if (chat && status.value.starts && !status.value.problem) queueMicrotask(() => void chat.open());
+  });
+
+  let sought: unknown;
+  effect(() => {
+    const [shown, chat] = [view.value, activeChat.value];
+    if (
+      shown?.page !== "chat" ||
+      shown === sought ||
+      chat?.id !== shown.conversationId ||
+      !chat.conversation.value
+    )
+      return;
+    sought = shown;
+    const { itemId } = shown;
+    if (itemId) queueMicrotask(() => void chat.seek(itemId));
+  });
+
+  listen("event", ({ params }) => {
+    if (activeChat.value?.id === params.conversationId) activeChat.value.apply(params.event);
+  });
+  listen("intent", ({ intent }) => void activeChat.value?.draft.take(intent));
+  listen("focus", ({ target }) => {
+    if (activeChat.value) activeChat.value.focus.value = target;
+  });
+}

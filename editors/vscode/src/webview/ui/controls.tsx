@@ -1,0 +1,204 @@
+/** The small parts that every page is made of. */
+
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Action, Choice } from "../../protocol.gen";
+import { call } from "../host";
+
+/** Without a `label` it is decoration, hidden from screen readers. */
+export function Icon({ name, label }: { name: string; label?: string }): JSX.Element {
+  const classes = `codicon codicon-${name}${name === "loading" ? " codicon-modifier-spin" : ""}`;
+  return label ? (
+    <span class={classes} role="img" aria-label={label} title={label} />
+  ) : (
+    <span class={classes} aria-hidden="true" />
+  );
+}
+
+interface ButtonProps {
+  onClick: () => unknown;
+  primary?: boolean;
+  disabled?: boolean;
+  title?: string;
+  children: ComponentChildren;
+}
+
+/** Ignores presses while the last one is still being carried out. */
+export function Button({ onClick, primary, children, ...rest }: ButtonProps): JSX.Element {
+  const [busy, setBusy] = useState(false);
+  const press = async () => {
+    if (busy) return;
+    setBusy(true);
+    try {
+      await onClick();
+    } finally {
+      setBusy(false);
+    }
+  };
+  return (
+    <button
+      type="button"
+      class={primary ? "button primary" : "button"}
+      aria-busy={busy}
+      onClick={press}
+      {...rest}
+    >
+      {children}
+    </button>
+  );
+}
+
+export function IconButton({
+  icon,
+  label,
+  ...rest
+}: {
+  icon: string;
+  label: string;
+  onClick: () => unknown;
+  disabled?: boolean;
+}): JSX.Element {
+  return (
+    <button type="button" class="icon-button" title={label} aria-label={label} {...rest}>
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+export function CopyButton({ text, label = "Copy" }: { text: string; label?: string }): JSX.Element {
+  const [copied, setCopied] = useState(false);
+  const copy = async () => {
+    await call("copy", text);
+    setCopied(true);
+    setTimeout(() => setCopied(false), 1500);
+  };
+  return <IconButton icon={copied ? "check" : "copy"} label={copied ? "Copied" : label} onClick={copy} />;
+}
+
+export function Actions({ actions = [], lead = true }: { actions?: Action[]; lead?: boolean }): JSX.Element {
+  return (
+    <>
+      {actions.map((action, index) => (
+        <Button key={action.id} primary={lead && index === 0} onClick={() => call("act", action)}>
+          {action.label}
+        </Button>
+      ))}
+    </>
+  );
+}
+
+interface NoteProps {
+  tone: "info" | "warning" | "error";
+  text: string;
+  actions?: Action[];
+  children?: ComponentChildren;
+}
+
+export function Note({ tone, text, actions, children }: NoteProps): JSX.Element {
+  return (
+    <div class={`note ${tone}`} role={tone === "error" ? "alert" : undefined}>
+      <Icon name={tone} />
+      <div class="grow">
+        <p class="plain">{text}</p>
+        <div class="buttons">
+          <Actions actions={actions} />
+          {children}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+interface FoldProps {
+  summary: ComponentChildren;
+  /** Buttons at the end of the summary's line. */
+  tools?: ComponentChildren;
+  class?: string;
+  /** How it stands until the user says otherwise. */
+  open?: boolean;
+  children?: ComponentChildren;
+}
+
+/** A line that unfolds. What it holds is not drawn until then. */
+export function Fold({ summary, tools, children, open = false, class: kind = "" }: FoldProps): JSX.Element {
+  const [chosen, setChosen] = useState<boolean>();
+  const shown = chosen ?? open;
+  return (
+    <div class={`fold ${kind}`}>
+      <div class="line">
+        {children ? (
+          <button type="button" class="summary" aria-expanded={shown} onClick={() => setChosen(!shown)}>
+            {summary}
+            <Icon name={shown ? "chevron-down" : "chevron-right"} />
+          </button>
+        ) : (
+          <div class="summary">{summary}</div>
+        )}
+        {tools}
+      </div>
+      {shown && children && <div class="folded">{children}</div>}
+    </div>
+  );
+}
+
+interface SelectProps {
+  value: string;
+  choices: Choice[];
+  onChange: (value: string) => unknown;
+  label: string;
+  id?: string;
+}
+
+export function Select({ value, choices, onChange, label, id }: SelectProps): JSX.Element {
+  const all = choices.some((choice) => choice.id === value)
+    ? choices
+    : [{ id: value, label: value || label }, ...choices];
+  const change = async (select: HTMLSelectElement) => {
+    const picked = select.value;
+    select.value = value; // It shows what the server holds, which a refusal leaves as it was.
+    await onChange(picked);
+  };
+  return (
+    <select
+      id={id}
+      aria-label={label}
+      title={label}
+      value={value}
+      onChange={(event) => change(event.currentTarget)}
+    >
+      {all.map((choice: Choice) => (
+        <option
+          key={choice.id}
+          value={choice.id}
+          data-description={choice.description}
+          aria-description={choice.description}
+        >
+          {choice.label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Bar({ fraction, label }: { fraction: number; label: string }): JSX.Element {
+  const percent = Math.min(100, fraction * 100);
+  return (
+    <div class="bar" role="meter" aria-label={label} aria-valuenow={Math.round(percent)}>
+      <div style={{ width: `${percent}%` }} />
+    </div>
+  );
+}
+
+/** Keys that belong to an input method. Safari ends the composition first, and leaves only the code 229 to tell by. */
+export function isComposing(event: KeyboardEvent): boolean {
+  return event.isComposing || event.keyCode === 229;
+}
+
+/** A key handler that submits on Enter, but not on Shift+Enter, nor on the Enter that confirms an input-method choice. */
+export function onEnter(submit: () => unknown): (event: KeyboardEvent) => unknown {
+  return (event) => {
+    if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
+    event.preventDefault();
+    return submit();
+  };
+}
