@@ -1,0 +1,83 @@
+--- Coroutines, so that a flow of requests and prompts reads from top to bottom.
+local M = {}
+
+--- A request that failed, with a message that is fit to show.
+---@class oar.Refusal
+---@field code string
+---@field message string
+---@field actions oar.Action[]
+
+---@param thread thread
+local function step(thread, ...)
+  local ok, failure = coroutine.resume(thread, ...)
+  if ok then
+    return
+  elseif type(failure) == "table" then
+    M.run(require("oar.actions").report, failure)
+  else
+    vim.notify(debug.traceback(thread, failure), vim.log.levels.ERROR)
+  end
+end
+
+--- Runs `flow` until it first waits. A refusal that it raises is shown to the user.
+---@param flow async fun(...): ...
+function M.run(flow, ...)
+  step(coroutine.create(flow), ...)
+end
+
+--- `flow` as a callback.
+---@param flow async fun(...): ...
+---@return fun(...)
+function M.wrap(flow)
+  return function(...)
+    M.run(flow, ...)
+  end
+end
+
+--- Waits for the first call of the callback that `start` is given, and returns its arguments.
+---@async
+---@param start fun(resume: fun(...))
+---@return any ...
+function M.await(start)
+  local thread, resumed = assert(coroutine.running()), false
+  start(vim.schedule_wrap(function(...)
+    if not resumed then
+      resumed = true
+      step(thread, ...)
+    end
+  end))
+  return coroutine.yield()
+end
+
+---@async
+---@param milliseconds integer
+function M.sleep(milliseconds)
+  M.await(function(resume)
+    vim.defer_fn(resume, milliseconds)
+  end)
+end
+
+--- Ends the flow with a message for the user.
+---@param message string
+function M.refuse(message)
+  error({ code = "invalid", message = message, actions = {} })
+end
+
+--- A function that runs `flow` after `delay`, once for all the calls made in that time.
+---@param delay integer Milliseconds.
+---@param flow async fun()
+---@return fun()
+function M.coalesce(delay, flow)
+  local waiting = false
+  return function()
+    if not waiting then
+      waiting = true
+      vim.defer_fn(function()
+        waiting = false
+        M.run(flow)
+      end, delay)
+    end
+  end
+end
+
+return M

@@ -1,0 +1,227 @@
+--- The buffer in which a message is written.
+local async = require("oar.async")
+local bus = require("oar.bus")
+local chats = require("oar.chat")
+local completion = require("oar.panel.completion")
+local format = require("oar.ui.format")
+local keys = require("oar.ui.keys")
+local server = require("oar.server")
+local window = require("oar.ui.window")
+
+local api = vim.api
+local NAMESPACE = api.nvim_create_namespace("oar.composer")
+local HEIGHT = { least = 3, most = 12 }
+
+local M = {}
+
+---@type integer?
+local buf
+
+---@type oar.Mention[]
+local mentions = {}
+
+---@return boolean
+local function exists()
+  return buf ~= nil and api.nvim_buf_is_loaded(buf)
+end
+
+---@return string
+function M.text()
+  return exists() and table.concat(api.nvim_buf_get_lines(assert(buf), 0, -1, true), "\n") or ""
+end
+
+---@param text string
+local function set_text(text)
+  api.nvim_buf_set_lines(M.buffer(), 0, -1, true, format.lines(text))
+end
+
+--- Shows what will go with the message under its text, and fits the window to both.
+local function decorate()
+  if not (buf and exists()) then
+    return
+  end
+  local text, lines = M.text(), {}
+  for _, attachment in ipairs(chats.current and chats.current.attachments or {}) do
+    table.insert(lines, { { "+ " .. format.one_line(format.attachment(attachment)), "OarLiteral" } })
+  end
+  for _, mention in ipairs(mentions) do
+    if text:find(mention.token, 1, true) then
+      local label = format.one_line(format.join({ mention.label, mention.problem }))
+      table.insert(
+        lines,
+        { mention.problem and { "✗ " .. label, "OarWarning" } or { "+ " .. label, "OarLiteral" } }
+      )
+    end
+  end
+  local hint = text == ""
+    and format.join({ keys.hint("send_insert", "sends"), keys.hint("help", "lists the keys") })
+  api.nvim_buf_clear_namespace(buf, NAMESPACE, 0, -1)
+  api.nvim_buf_set_extmark(buf, NAMESPACE, api.nvim_buf_line_count(buf) - 1, 0, {
+    virt_lines = lines,
+    virt_text = hint and { { hint, "OarMuted" } } or nil,
+    virt_text_pos = "overlay",
+  })
+  for _, win in ipairs(vim.fn.win_findbuf(buf)) do
+    local height = api.nvim_win_text_height(win, {}).all
+    local fitted = math.max(HEIGHT.least, math.min(height, HEIGHT.most, math.floor(vim.o.lines / 3)))
+    -- Only a change of need resizes it, so that a height that the user has set stays.
+    if vim.w[win].oar_height ~= fitted then
+      vim.w[win].oar_height = fitted
+      api.nvim_win_set_height(win, fitted + 1)
+      api.nvim_win_call(win, function()
+        vim.fn.winrestview(height <= fitted and { topline = 1, skipcol = 0 } or vim.empty_dict())
+      end)
+    end
+  end
+end
+
+---@param chat oar.Chat?
+local function save_draft(chat)
+  local text = M.text()
+  if chat and server.client and exists() and text ~= chat.draft then
+    chat.draft = text
+    async.run(server.peek, "oar/composer/saveDraft", chat:params({ text = text }))
+  end
+end
+
+local settle = async.coalesce(300, function()
+  local chat, text = chats.current, M.text()
+  save_draft(chat)
+  local found = chat and text:find("@") and server.peek("oar/composer/mentions", chat:params({ text = text }))
+  mentions = found and found.mentions or {}
+  decorate()
+end)
+
+--- The message that last went unanswered. Sent again, it keeps its id, so it cannot arrive twice.
+---@type { key: string, id: string }?
+local unsure
+
+--- Sends a message, or raises the refusal.
+---@async
+---@param chat oar.Chat
+---@param message { text: string, attachments: oar.Attachment[]?, delivery: string? }
+function M.submit(chat, message)
+  if not require("oar.actions").ask_trust(chat.state.conversation.folder) then
+    error({ code = "declined", message = "", actions = {} })
+  end
+  require("oar.editor.buffers").publish()
+  local key = chat.id .. message.text .. #(message.attachments or {})
+  local id = unsure and unsure.key == key and unsure.id
+    or vim.text.hexencode(assert(vim.uv.random(16))):lower()
+  local _, refusal =
+    server.try("oar/turn/send", chat:params(vim.tbl_extend("force", message, { messageId = id })))
+  unsure = refusal and refusal.code == "serverDown" and { key = key, id = id } or nil
+  if refusal then
+    error(refusal)
+  end
+  require("oar.panel.transcript").follow()
+end
+
+local sending = false
+
+--- Sends the draft. It leaves the buffer only once the server has stored it.
+---@async
+---@param delivery? "queue"
+function M.send(delivery)
+  local text = M.text()
+  local chat = chats.get()
+  local attachments = vim.list_slice(chat.attachments)
+  if sending or not (text:find("%S") or attachments[1]) then
+    return
+  end
+  sending = true
+  local ok, refusal = pcall(M.submit, chat, { text = text, attachments = attachments, delivery = delivery })
+  sending = false
+  if ok then
+    chat.attachments, chat.draft = vim.list_slice(chat.attachments, #attachments + 1), ""
+    if chats.current == chat and vim.startswith(M.text(), text) then
+      -- What was typed in the meantime stays, with the cursor in its place.
+      local lines = vim.split(text, "\n")
+      api.nvim_buf_set_text(M.buffer(), 0, 0, #lines - 1, #lines[#lines], {})
+    end
+  elseif type(refusal) ~= "table" then
+    error(refusal)
+  end
+  chat.refusal = not ok and refusal.code ~= "declined" and refusal.code ~= "serverDown" and refusal or nil
+  require("oar.panel.transcript").follow()
+  bus.emit("redraw")
+end
+
+---@async
+local function detach()
+  local chat = chats.get()
+  local attachment = chat.attachments[2]
+      and require("oar.ui.prompt").select("Remove", chat.attachments, format.attachment)
+    or (not chat.attachments[2] and chat.attachments[1])
+  chat.attachments = vim.tbl_filter(function(each)
+    return each ~= attachment
+  end, chat.attachments)
+  decorate()
+end
+
+---@return integer
+function M.buffer()
+  if buf and exists() then
+    return buf
+  end
+  buf = window.buffer("oar-composer", "composer")
+  api.nvim_buf_set_lines(buf, 0, -1, true, format.lines(chats.current and chats.current.draft or ""))
+  vim.bo[buf].textwidth, vim.bo[buf].expandtab = 0, true
+  completion.attach(buf)
+  local function queue()
+    M.send("queue")
+  end
+  local function to_buttons()
+    local transcript = require("oar.panel.transcript")
+    api.nvim_set_current_win(assert(transcript.win()))
+    require("oar.ui.buttons").jump(transcript.canvas(), -1)
+  end
+  local own = {
+    { "send", "Send, or steer the running turn", M.send },
+    { "send_insert", "The same, also in Insert mode", M.send, mode = { "n", "i" } },
+    { "queue", "Queue, to send after the running turn", queue },
+    { "detach", "Remove an attachment", detach },
+    { "previous_button", "Go to the transcript's last button", to_buttons },
+  }
+  keys.bind(buf, vim.list_extend(own, require("oar.panel").keys()))
+  api.nvim_create_autocmd({ "TextChanged", "TextChangedI", "TextChangedP" }, {
+    buffer = buf,
+    callback = function()
+      decorate()
+      settle()
+    end,
+  })
+  api.nvim_create_autocmd("BufUnload", {
+    buffer = buf,
+    callback = function()
+      save_draft(chats.current)
+    end,
+  })
+  return buf
+end
+
+bus.on("redraw", decorate)
+
+---@param old oar.Chat?
+bus.on("chat", function(old)
+  local chat, typed = chats.current, M.text()
+  save_draft(old)
+  mentions = {}
+  if old then
+    set_text(chat and chat.draft or "")
+  elseif chat and chat.draft ~= "" then
+    -- The user may have begun to type while the server was starting.
+    set_text(typed == "" and chat.draft or chat.draft .. "\n" .. typed)
+  end
+  decorate()
+  settle()
+end)
+
+api.nvim_create_autocmd({ "ExitPre", "FocusLost" }, {
+  group = api.nvim_create_augroup("oar.composer", {}),
+  callback = function()
+    save_draft(chats.current)
+  end,
+})
+
+return M

@@ -1,0 +1,189 @@
+--- The chat's two windows: the transcript, and the composer under it. They open and close together.
+local async = require("oar.async")
+local attention = require("oar.attention")
+local bars = require("oar.panel.bars")
+local bus = require("oar.bus")
+local chats = require("oar.chat")
+local composer = require("oar.panel.composer")
+local config = require("oar.config")
+local keys = require("oar.ui.keys")
+local locate = require("oar.locate")
+local transcript = require("oar.panel.transcript")
+local window = require("oar.ui.window")
+
+local api = vim.api
+local GROUP = api.nvim_create_augroup("oar.panel", {})
+
+local M = {}
+
+---@type { transcript: integer, composer: integer }?
+local wins
+
+--- Where the user was before going to a card.
+---@type integer?
+local came_from
+
+---@return boolean
+function M.is_visible()
+  return wins ~= nil and api.nvim_win_get_tabpage(wins.transcript) == api.nvim_get_current_tabpage()
+end
+
+local function draw_bars()
+  if wins then
+    local width = api.nvim_win_get_width(wins.transcript)
+    vim.wo[wins.transcript][0].winbar = bars.transcript(chats.current, width)
+    vim.wo[wins.composer][0].winbar = bars.composer(chats.current, width)
+  end
+end
+
+---@param closing table<string, integer>
+local function close_windows(closing)
+  for _, win in pairs(closing) do
+    if api.nvim_win_is_valid(win) and not pcall(api.nvim_win_close, win, true) then
+      -- It is the last window.
+      api.nvim_open_win(api.nvim_create_buf(true, false), true, { split = "left", win = -1 })
+      window.close(win)
+    end
+  end
+end
+
+function M.close()
+  local closing = wins
+  wins = nil
+  close_windows(closing or {})
+end
+
+---@return integer
+local function width()
+  local wanted, columns = assert(config.options.width), vim.o.columns
+  return math.floor(math.min(wanted < 1 and math.max(columns * wanted, 46) or wanted, columns - 2))
+end
+
+--- Opens the windows in this tab page, without entering them.
+---@param position? string
+function M.show(position)
+  if M.is_visible() and not position then
+    return
+  elseif
+    wins
+    and not position
+    and #api.nvim_tabpage_list_wins(api.nvim_win_get_tabpage(wins.transcript)) == 2
+  then
+    return api.nvim_set_current_win(wins.composer)
+  end
+  M.close()
+  position = position or config.options.position
+  local canvas, top = transcript.canvas(), nil
+  if position == "tab" then
+    vim.cmd.sbuffer({ canvas.buf, mods = { tab = vim.fn.tabpagenr() } })
+    top = api.nvim_get_current_win()
+  else
+    top = api.nvim_open_win(canvas.buf, false, { split = position, win = -1, width = width() })
+  end
+  local bottom = api.nvim_open_win(composer.buffer(), false, { split = "below", win = top, height = 4 })
+  local opened = { transcript = top, composer = bottom }
+  wins = opened
+  canvas:dress(top)
+  window.dress(bottom, { winfixheight = true })
+  for _, win in pairs(opened) do
+    vim.wo[win][0].winfixwidth = true
+    if vim.o.laststatus ~= 3 then
+      -- A rule between the two, and no file name under either.
+      vim.wo[win][0].statusline = win == top and "%#WinSeparator#%{repeat('─', winwidth(0))}" or " "
+    end
+    api.nvim_create_autocmd("WinClosed", {
+      group = GROUP,
+      pattern = tostring(win),
+      once = true,
+      callback = function()
+        if wins == opened then
+          wins = nil
+          vim.schedule(function()
+            close_windows(opened)
+          end)
+        end
+      end,
+    })
+  end
+  draw_bars()
+  transcript.render()
+  transcript.follow()
+  bus.emit("redraw")
+  attention.mark_read()
+end
+
+--- Goes to the composer, ready to type.
+function M.compose()
+  M.show()
+  api.nvim_set_current_win(assert(wins).composer)
+  vim.fn.cursor(vim.fn.line("$"), 1)
+  vim.cmd.startinsert({ bang = true })
+end
+
+--- Shows the chat of the project that the user is in.
+---@async
+---@param position? string
+function M.open(position)
+  local moved = not wins and chats.current and chats.current.root ~= locate.root()
+  M.show(position)
+  M.compose()
+  if moved then
+    chats.resume()
+  else
+    chats.get()
+  end
+end
+
+--- Puts the cursor on a card's first button.
+---@param item oar.Item
+function M.go_to_card(item)
+  came_from = api.nvim_get_current_win()
+  M.show()
+  transcript.reveal(item.id, true)
+end
+
+--- The keys that both windows have.
+---@return oar.Key[]
+function M.keys()
+  local list =
+    vim.tbl_map(keys.command, { "answer", "stop", "mode", "model", "pick", "review", "history", "new" })
+  return vim.list_extend(list, { { "close", "Close the chat", M.close } })
+end
+
+bus.on("answered", function()
+  local back = came_from
+  came_from = nil
+  transcript.follow()
+  if back and wins and api.nvim_get_current_win() == wins.transcript and api.nvim_win_is_valid(back) then
+    api.nvim_set_current_win(back)
+  end
+end)
+
+bus.on("redraw", draw_bars)
+
+bus.on("event", function(event)
+  if event.conversation then
+    draw_bars()
+  end
+end)
+
+bus.on("chat", function()
+  draw_bars()
+  if wins and not chats.current then
+    async.run(chats.get)
+  end
+end)
+
+-- `:quit` in either window counts for both, so that it ends Neovim when the chat is all that is left.
+api.nvim_create_autocmd("QuitPre", {
+  group = GROUP,
+  callback = function()
+    local current, both = api.nvim_get_current_win(), wins
+    if both and (current == both.transcript or current == both.composer) then
+      wins = nil
+      window.close(current == both.transcript and both.composer or both.transcript)
+    end
+  end,
+})
+
+return M

@@ -1,0 +1,125 @@
+--- Our buffers and windows, and the user's own.
+local format = require("oar.ui.format")
+require("oar.ui.highlights")
+
+local api = vim.api
+
+local M = {}
+
+local LOOK = {
+  breakindent = true,
+  colorcolumn = "",
+  cursorcolumn = false,
+  cursorline = false,
+  fillchars = "eob: ,fold: ,lastline: ",
+  foldcolumn = "0",
+  foldenable = false,
+  linebreak = true,
+  list = false,
+  number = false,
+  relativenumber = false,
+  scrolloff = 0,
+  showbreak = "NONE",
+  signcolumn = "no",
+  smoothscroll = true,
+  spell = false,
+  statuscolumn = "  ",
+  winfixbuf = true,
+  winhighlight = "Folded:OarFold,NormalFloat:Normal,FloatBorder:OarMuted,WinBarNC:WinBar,LineNr:Normal",
+  wrap = true,
+}
+
+--- A scratch buffer. Its filetype is never `markdown`, whose plugins may fetch the images that a model names.
+---@param filetype string
+---@param name? string
+---@return integer
+function M.buffer(filetype, name)
+  local buf = api.nvim_create_buf(false, true)
+  vim.bo[buf].modeline, vim.b[buf].oar = false, true
+  if name then
+    -- A restored session, or `:bdelete`, leaves an empty buffer under the name.
+    for _, other in ipairs(api.nvim_list_bufs()) do
+      if api.nvim_buf_get_name(other) == "oar://" .. name then
+        api.nvim_buf_delete(other, { force = true })
+      end
+    end
+    api.nvim_buf_set_name(buf, "oar://" .. name)
+  end
+  vim.bo[buf].filetype = filetype
+  return buf
+end
+
+---@param win integer
+---@param options? table<string, any>
+function M.dress(win, options)
+  for name, value in pairs(vim.tbl_extend("force", LOOK, options or {})) do
+    vim.wo[win][0][name] = value
+  end
+end
+
+---@param height integer
+---@param width? integer
+---@return vim.api.keyset.win_config
+function M.centred(height, width)
+  local lines = vim.o.lines - vim.o.cmdheight - 1
+  width, height = math.min(width or 90, vim.o.columns - 4), math.max(math.min(height, lines - 2), 1)
+  local row, col = math.floor((lines - height - 2) / 3), math.floor((vim.o.columns - width - 2) / 2)
+  return { relative = "editor", width = width, height = height, row = row, col = col }
+end
+
+--- Opens a floating window, and enters it in Normal mode.
+---@param buf integer
+---@param look { title: string, footer: string?, height: integer, width: integer? }
+---@return integer
+function M.float(buf, look)
+  local config = M.centred(look.height, look.width)
+  config.border = vim.o.winborder == "" and "rounded" or nil
+  config.title = { { " " .. format.fit(look.title, config.width - 4) .. " ", "OarTitle" } }
+  config.footer = look.footer and { { " " .. format.fit(look.footer, config.width - 2) .. " ", "OarMuted" } }
+  config.footer_pos = look.footer and "right"
+  vim.cmd.stopinsert()
+  local win = api.nvim_open_win(buf, true, config)
+  M.dress(win, { winbar = "" })
+  return win
+end
+
+---@param win integer?
+function M.close(win)
+  if win and api.nvim_win_is_valid(win) then
+    api.nvim_win_close(win, true)
+  end
+end
+
+--- The window of this tab page in which the user edits.
+---@return integer?
+function M.editing()
+  local wins = { api.nvim_get_current_win(), vim.fn.win_getid(vim.fn.winnr("#")) }
+  return vim.iter(vim.list_extend(wins, api.nvim_tabpage_list_wins(0))):find(function(win)
+    return win ~= 0 and vim.fn.win_gettype(win) == "" and vim.bo[api.nvim_win_get_buf(win)].buftype == ""
+  end)
+end
+
+--- Shows a file where the user edits.
+---@param path string
+---@param line? integer
+---@param column? integer From 1.
+function M.edit(path, line, column)
+  local buf, win = vim.fn.bufadd(path), M.editing()
+  if vim.fn.win_gettype() == "popup" then
+    M.close(api.nvim_get_current_win())
+  end
+  if win then
+    api.nvim_set_current_win(win)
+    vim.cmd("normal! m'")
+    api.nvim_win_set_buf(win, buf)
+  else
+    api.nvim_open_win(buf, true, { split = "left", win = -1 })
+  end
+  vim.bo[buf].buflisted = true
+  if line then
+    vim.fn.cursor(line, column or 1)
+    vim.cmd("normal! zvzz")
+  end
+end
+
+return M
