@@ -31,7 +31,7 @@ GROK = Row(
     id="grok",
     name="Grok",
     summary="The Grok CLI, on your grok.com login.",
-    adapter="oar_ls.providers.acp.grok:GrokProvider",
+    adapter="oar_ls.providers.acp.grok.provider:GrokProvider",
     capabilities=lambda config, model: _GROK_CAPABILITIES,
     settings=(
         Setting(

@@ -3,6 +3,9 @@
 from oar_ls.protocol.common import Capabilities
 from oar_ls.providers.row import Row, Setting
 
+SDK_VERSION = "1.1.0"
+"""The one release on which the hook is known to see every call."""
+
 _CAPABILITIES = Capabilities(modes="enforced", local=True, questions=True, subagents=True, images="inline")
 
 CURSOR = Row(
@@ -21,6 +24,7 @@ CURSOR = Row(
         ),
     ),
     vacated_by=frozenset({"key"}),
+    prices="cursor",
     subscription=True,
     reply_is_plan=lambda config: frozenset({"plan"}),
 )

@@ -1,0 +1,1 @@
+"""Grok: the standard session, with the `x.ai` extensions for what the protocol lacks."""
