@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from pathlib import Path
@@ -13,6 +14,8 @@ def run(arguments: list[str]) -> int:
     options = vars(_parser().parse_args(arguments))
     if (command := options.pop("command")) is None:
         _parser().error("name a command")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         code: int = importlib.import_module(f"oar_ls.cli.{command}").run(**options)
         sys.stdout.flush()

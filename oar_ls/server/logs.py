@@ -22,10 +22,8 @@ class Log(logging.Formatter):
 
     def start(self) -> None:
         """From here on, whatever this process or a child of it prints is logged too."""
-        handler = RotatingFileHandler(self.path, "a", _FILE_BYTES, 1, "utf-8", delay=True, errors="replace")
-        handler.setFormatter(self)
         logging.raiseExceptions = False
-        logging.basicConfig(handlers=[handler], level=logging.WARNING)
+        logging.basicConfig(handlers=[self.handler()], level=logging.WARNING)
         logging.captureWarnings(True)
         logging.getLogger("oar_ls").setLevel(logging.INFO)
         logging.getLogger("pygls").setLevel(logging.CRITICAL)  # It would log the params of a failed request.
@@ -35,6 +33,11 @@ class Log(logging.Formatter):
         os.dup2(sink, 2)
         os.close(sink)
         threading.Thread(target=_log_lines, args=(source,), name="output", daemon=True).start()
+
+    def handler(self) -> logging.Handler:
+        handler = RotatingFileHandler(self.path, "a", _FILE_BYTES, 1, "utf-8", delay=True, errors="replace")
+        handler.setFormatter(self)
+        return handler
 
     def blot(self, text: str) -> str:
         for secret in sorted(self.secrets(), key=len, reverse=True):

@@ -65,7 +65,7 @@ export interface ClientRequests {
   /** Reads a tool's whole output, a page at a time. */
   "oar/item/output": { params: ItemOutputParams; result: OutputPage };
   /** Copies an `image` item into the conversation's folder. To edit one, attach its path to a message. */
-  "oar/item/saveImage": { params: SaveImageParams; result: PathResult };
+  "oar/item/saveImage": { params: SaveImageParams; result: FileRef };
   /** Stops a background shell or one subagent. */
   "oar/task/stop": { params: TaskRef; result: Empty };
   /** Reads a shell's console, a page at a time. */
@@ -110,6 +110,8 @@ export interface ServerRequests {
   "oar/editor/diagnostics": { params: Empty; result: DiagnosticsResult };
   /** The last selection in a file. */
   "oar/editor/selection": { params: Empty; result: SelectionResult };
+  /** Saves a file's unsaved changes, as the user has just agreed to, so that an agent's edit lands on top. */
+  "oar/editor/save": { params: FileRef; result: Empty };
   /** Opens a preview in the editor's browser. */
   "oar/editor/open": { params: UrlParams; result: Empty };
 }
@@ -318,6 +320,7 @@ export interface ConfigureParams {
   monthlyCapUsd?: number;
   /** By field id, as typed; `true` or `false` for a switch. Empty restores the default. */
   values?: Record<string, string>;
+  confirmed?: boolean;
 }
 
 export interface ContextPart {
@@ -474,6 +477,10 @@ export interface FileChange {
   /** Why it was not kept, and so cannot be undone. */
   skipped?: string;
   undone: boolean;
+}
+
+export interface FileRef {
+  path: string;
 }
 
 export interface FolderRef {
@@ -656,10 +663,6 @@ export interface OutputPage {
   /** Ask again from here, at once while it is less than `totalBytes`, and later while a task runs. */
   nextOffset: number;
   totalBytes: number;
-}
-
-export interface PathResult {
-  path: string;
 }
 
 export interface Picker {

@@ -176,6 +176,7 @@
 ---@field monthlyCapUsd? number
 --- By field id, as typed; `true` or `false` for a switch. Empty restores the default.
 ---@field values? table<string, string>
+---@field confirmed? boolean
 
 ---@class oar.ContextPart
 ---@field label string
@@ -313,6 +314,9 @@
 --- Why it was not kept, and so cannot be undone.
 ---@field skipped? string
 ---@field undone boolean
+
+---@class oar.FileRef
+---@field path string
 
 ---@class oar.FolderRef
 ---@field folder string
@@ -471,9 +475,6 @@
 --- Ask again from here, at once while it is less than `totalBytes`, and later while a task runs.
 ---@field nextOffset integer
 ---@field totalBytes integer
-
----@class oar.PathResult
----@field path string
 
 ---@class oar.Picker
 --- `provider`, `mode`, `model`, `effort`, or one of the provider's own.
@@ -837,4 +838,5 @@
 ---| "oar/editor/unsaved" # The set of files with unsaved changes has changed.
 ---| "oar/editor/diagnostics" # The editor's diagnostics.
 ---| "oar/editor/selection" # The last selection in a file.
+---| "oar/editor/save" # Saves a file's unsaved changes, as the user has just agreed to, so that an agent's edit lands on top.
 ---| "oar/editor/open" # Opens a preview in the editor's browser.
