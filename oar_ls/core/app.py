@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 import anyio
 
@@ -65,6 +66,8 @@ class App:
             self.editors.leave()
         minutes = self.accounts.general.linger_minutes if self.client.options.linger else 0
         await self.conversations.owners.linger(minutes * 60)
+        with anyio.move_on_after(minutes * 60):
+            await self.accounts.finish_install()
 
     async def stop_work(self) -> None:
         await self.conversations.owners.stop_turns()
@@ -73,10 +76,11 @@ class App:
         await self.conversations.vacate(provider)
 
     def _agent_tools(self, conversation_id: str) -> list[AgentTool]:
+        conversation = partial(self.conversations.get, conversation_id)
         return [
-            self.previews.tool(lambda: self.conversations.get(conversation_id)),
+            self.previews.tool(conversation),
             self._relay.tool(conversation_id),
-            self.composer.diagnostics_tool(conversation_id),
+            self.composer.diagnostics_tool(conversation),
         ]
 
 

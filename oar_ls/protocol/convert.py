@@ -49,6 +49,10 @@ def _guarded(hook: Callable[[Any, Any], Any], kind: type, name: str) -> Callable
     return lambda value, cls: hook(_expect(kind() if value in ([], {}) else value, (kind,), name), cls)
 
 
+def _of_origin(origin: object) -> Callable[[object], bool]:
+    return lambda cls: get_origin(cls) is origin
+
+
 def _make_converter() -> cattrs.Converter:
     converter = cattrs.Converter()
 
@@ -66,14 +70,14 @@ def _make_converter() -> cattrs.Converter:
         lambda cls: _guarded(make_dict_structure_fn(cls, converter, **renames(cls)), dict, "an object"),
     )
     converter.register_structure_hook_factory(
-        lambda cls: get_origin(cls) is list,
+        _of_origin(list),
         lambda cls: _guarded(cattrs.cols.list_structure_factory(cls, converter), list, "an array"),
     )
     converter.register_structure_hook_factory(
-        lambda cls: get_origin(cls) is dict,
+        _of_origin(dict),
         lambda cls: _guarded(cattrs.cols.mapping_structure_factory(cls, converter), dict, "an object"),
     )
-    converter.register_structure_hook_func(lambda cls: get_origin(cls) is Literal, _literal)
+    converter.register_structure_hook_func(_of_origin(Literal), _literal)
     converter.register_structure_hook(str, lambda value, _: _expect(value, (str,), "a string"))
     converter.register_structure_hook(bool, lambda value, _: _expect(value, (bool,), "true or false"))
     converter.register_structure_hook(int, _integer)

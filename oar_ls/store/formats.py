@@ -10,7 +10,9 @@ from oar_ls.protocol.errors import OarError
 from oar_ls.store.database import Database, damage_mark
 from oar_ls.store.servers import process_id
 
-_SCHEMA = Path(__file__).parent / "schema"
+MIGRATIONS = [Path(__file__).parent / "schema"]
+"""For each format version, the folder of scripts that lead to it. A released one never changes."""
+
 _NETWORK_FILE_SYSTEMS = (
     "nfs",
     "cifs",
@@ -23,11 +25,6 @@ _NETWORK_FILE_SYSTEMS = (
     "ceph",
     "lustre",
 )
-
-
-def _migrations() -> list[Sequence[Path]]:
-    """The scripts that lead to each format version, in order."""
-    return [sorted(_SCHEMA.glob("*.sql"))]
 
 
 def open_database(path: Path, others: Sequence[str]) -> tuple[Database, Path | None]:
@@ -59,11 +56,10 @@ def _open(path: Path, others: Sequence[str]) -> Database:
 
 
 def _migrate(db: Database, others: Sequence[str]) -> None:
-    migrations = _migrations()
     version = db.one("PRAGMA user_version")
-    if version == len(migrations):
+    if version == len(MIGRATIONS):
         return
-    if version > len(migrations):
+    if version > len(MIGRATIONS):
         raise OarError(
             "storage", f"The history in {db.path} is from a newer oar-ls. Update oar-ls to open it."
         )
@@ -74,8 +70,9 @@ def _migrate(db: Database, others: Sequence[str]) -> None:
     if version:
         with closing(sqlite3.connect(db.path.with_suffix(f".format-{version}.db"))) as backup:
             db.connection.backup(backup)
-    steps = "\n".join(script.read_text("utf-8") for scripts in migrations[version:] for script in scripts)
-    db.script(f"BEGIN; {steps}; PRAGMA user_version = {len(migrations)}; COMMIT")
+    scripts = (script for folder in MIGRATIONS[version:] for script in sorted(folder.glob("*.sql")))
+    steps = ";\n".join(script.read_text("utf-8") for script in scripts)
+    db.script(f"BEGIN; {steps}; PRAGMA user_version = {len(MIGRATIONS)}; COMMIT")
 
 
 def _first_end(others: Sequence[str]) -> str:

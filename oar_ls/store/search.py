@@ -26,7 +26,7 @@ def _tokens(text: str) -> str:
 
 
 def _searchable(item: Item) -> str:
-    return "\n".join(filter(None, [item.tool and item.tool.title, item.text, item.summary]))
+    return "\n".join(filter(None, [item.tool.title if item.tool else None, item.text, item.summary]))
 
 
 def index(db: Database, number: int, item: Item) -> None:

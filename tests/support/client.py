@@ -41,6 +41,15 @@ class Refused(Exception):
         self.code = (error.get("data") or {}).get("code", error["code"])
 
 
+def refusal(request, /, *arguments, **params):
+    """The error that this request ends in."""
+    try:
+        result = request(*arguments, **params)
+    except Refused as error:
+        return error
+    raise AssertionError(f"expected a refusal, got {result!r}")
+
+
 class Client:
     """One window: a server process, and what it has told us."""
 
@@ -159,6 +168,8 @@ class Chat:
         self.client = client
         self.id = conversation_id
         self.events = []
+        self.defaults = {}
+        """Parameters for every message."""
         self._gap = None
 
     def apply(self, seq, event):
@@ -192,7 +203,7 @@ class Chat:
         return self._objects["item"].get(item_id, {})
 
     def items(self, kind=None, status=None):
-        found = sorted(list(self._objects["item"].values()), key=lambda item: item["position"])
+        found = sorted(self._objects["item"].copy().values(), key=lambda item: item["position"])
         return [item for item in found if kind in (None, item["kind"]) and status in (None, item["status"])]
 
     def reply(self, turn=None):
@@ -206,8 +217,17 @@ class Chat:
     def send(self, text, **params):
         """Returns the message's id. `self.outcome` is what became of it."""
         params.setdefault("messageId", uuid.uuid4().hex)
-        self.outcome = self.request("oar/turn/send", text=text, **params)["outcome"]
+        self.outcome = self.request("oar/turn/send", text=text, **self.defaults | params)["outcome"]
         return params["messageId"]
+
+    def pick(self, **picks):
+        self.request("oar/conversation/update", picks=picks)
+        self.until(lambda: picks.items() <= (self.conversation | self.conversation["options"]).items())
+
+    def forget(self):
+        """Drops all that is past, so that what follows can be looked at alone."""
+        self.events = []
+        self._objects = {name: {} for name in self._objects}
 
     def until(self, condition):
         value = until(lambda: self._gap or condition(), self.describe)

@@ -38,7 +38,7 @@ class Cards:
     async def ask(self, card: Card, text: str = "") -> Answer | None:
         """None when the card expired."""
         item = self._show(card, text)
-        waiter = self._waiters[item.id] = asyncio.get_running_loop().create_future()
+        waiter = self._waiters[item.id] = asyncio.Future[Answer | None]()
         try:
             return await waiter
         finally:
@@ -78,9 +78,13 @@ class Cards:
                 self._close(item, "expired", "Set aside: the conversation went on")
 
     def _show(self, card: Card, text: str) -> Item:
-        turn = self._record.turn
         item = Item(
-            id=uuid.uuid4().hex, kind="card", status="pending", text=text, card=card, turn_id=turn and turn.id
+            id=uuid.uuid4().hex,
+            kind="card",
+            status="pending",
+            text=text,
+            card=card,
+            turn_id=self._record.turn_id,
         )
         return self._record.add(item)
 

@@ -10,7 +10,7 @@ from oar_ls.core.conversations.state import is_live
 from oar_ls.protocol.common import now
 from oar_ls.protocol.conversation import Failure, TurnStatus
 from oar_ls.protocol.items import Item
-from oar_ls.providers.updates import AgentError
+from oar_ls.providers.updates import AgentError, Notice
 
 if TYPE_CHECKING:
     from oar_ls.core.conversations.runner import Runner
@@ -40,6 +40,8 @@ async def close_turn(runner: "Runner", turn: "LiveTurn") -> None:
             _compact(runner, str(turn.summary))
         elif status == "completed" and (plan := turn.plan or _reply_as_plan(runner, turn)):
             runner.cards.show_plan(plan)
+        if turn.tracker and turn.tracker.warning:
+            runner.transcriber.notice(Notice(turn.tracker.warning, warning=True))
         if error:
             runner.queue.hold()
         watchers = runner.services.editors.presence.watchers(record.id)

@@ -49,6 +49,7 @@ class Gate:
             folder=Path(folder),
             patterns=self._services.folders.patterns(folder),
             readable=[self._record.files],
+            own=[self._services.store.paths.config, self._services.store.paths.data],
         )
         return await anyio.to_thread.run_sync(rule)
 

@@ -40,7 +40,7 @@ class Owners:
 
     def runner(self, conversation_id: str) -> Runner | None:
         ownership = self._owned.get(conversation_id)
-        return ownership and ownership.runner
+        return ownership.runner if ownership else None
 
     async def submit(self, method: Method[P, R], params: P) -> R:
         conversation_id, exchange = params.conversation_id, self._services.exchange

@@ -50,6 +50,10 @@ class Record:
         self._streaming = Bell()
         self._changing = False
 
+    @property
+    def turn_id(self) -> str | None:
+        return self.turn.id if self.turn else None
+
     @contextmanager
     def change(self, *, durable: bool = False) -> Iterator[None]:
         """Makes several changes one. Check input before entering, and never await inside."""

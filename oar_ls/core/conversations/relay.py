@@ -103,7 +103,7 @@ class Relay:
                 methods.TURN_STOP, ConversationRef(conversation_id=target.id)
             )
             return "Stopped."
-        items = list(islice(self._conversations.history(target.id).newest_first(), _ITEMS_READ))
+        items = list(islice(self._conversations.history_of(target.id).newest_first(), _ITEMS_READ))
         spoken = [
             item
             for item in reversed(items)
@@ -181,7 +181,7 @@ class Relay:
             while self._conversations.get(target.id).send_action != "send":
                 self._conversations.owners.look_after_all()
                 await anyio.sleep(_POLL)
-            history = self._conversations.history(target.id)
+            history = self._conversations.history_of(target.id)
             if (turn := history.last_turn()) is None:
                 return "That conversation has had no turn."
             items = (item for item in history.newest_first() if item.turn_id)

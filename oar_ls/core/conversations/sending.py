@@ -67,8 +67,8 @@ class Sending:
             note = messaging.Note(conversation_id=conversation.id, item_id=params.message_id, text=text)
             await self._owners.submit(messaging.NOTE, note)
         elif name and not is_vendor_command(params.text, loads(history.agent(), Memory).commands):
-            if self._held_back != (conversation.id, params.text):
-                self._held_back = (conversation.id, params.text)
+            last, self._held_back = self._held_back, (conversation.id, params.text)
+            if last != self._held_back:
                 raise OarError(
                     "unknownCommand", f"There is no command /{name}. Send it again to send it as text."
                 )

@@ -52,11 +52,11 @@ class Conversations:
     def get(self, conversation_id: str) -> Conversation:
         return self._listing.get(conversation_id)
 
-    def history(self, conversation_id: str) -> History:
+    def history_of(self, conversation_id: str) -> History:
         return History(self._services.store.db, conversation_id)
 
     def commands(self, conversation_id: str) -> list[Choice]:
-        return loads(self.history(conversation_id).agent(), Memory).commands
+        return loads(self.history_of(conversation_id).agent(), Memory).commands
 
     def create(self, params: history.CreateParams) -> Conversation:
         """Makes a conversation that nobody follows yet."""
@@ -93,7 +93,7 @@ class Conversations:
 
     async def fork(self, params: history.ForkParams) -> Conversation:
         services, source = self._services, self.get(params.conversation_id)
-        past = self.history(source.id)
+        past = self.history_of(source.id)
         turn = past.turn(params.turn_id) if params.turn_id else past.last_turn()
         if turn is None:
             raise OarError("notFound", "There is no such turn to carry on from.")
@@ -143,14 +143,14 @@ class Conversations:
         return history.ListResult(conversations=found[:limit], next_cursor=cursor)
 
     def older(self, params: history.HistoryParams) -> history.HistoryResult:
-        return self.history(params.conversation_id).page(_position(params.cursor))
+        return self.history_of(params.conversation_id).page(_position(params.cursor))
 
     def search(self, query: str) -> list[history.Hit]:
         return search(self._services.store.db, query)
 
     def export(self, params: history.ExportParams) -> history.ExportResult:
         conversation = self.get(params.conversation_id)
-        return export(conversation, *self.history(conversation.id).everything(), params.format)
+        return export(conversation, *self.history_of(conversation.id).everything(), params.format)
 
     async def describe(self, conversation_id: str) -> chat.ComposerResult:
         return await picks.describe(self._services.accounts, self.get(conversation_id))
@@ -201,7 +201,7 @@ class Conversations:
         return target
 
     def _item(self, params: chat.ItemRef) -> Item:
-        if item := self.history(params.conversation_id).item(params.item_id):
+        if item := self.history_of(params.conversation_id).item(params.item_id):
             return item
         raise OarError("notFound", "There is no such item in this conversation.")
 

@@ -119,8 +119,9 @@ class Transcriber:
 
     def notice(self, update: updates.Notice, key: str | None = None) -> None:
         """The same notice shows once in a turn."""
-        turn = self._record.turn
-        key = key or hashlib.sha256(f"{turn and turn.id}{update}".encode(errors="replace")).hexdigest()[:32]
+        key = (
+            key or hashlib.sha256(f"{self._record.turn_id}{update}".encode(errors="replace")).hexdigest()[:32]
+        )
         link = update.link if update.link and update.link[1].startswith(("https://", "http://")) else None
         self._save(
             self._record.item(key) or self._new(key, "notice", None),
@@ -151,13 +152,12 @@ class Transcriber:
 
     def _new(self, key: str, kind: ItemKind, parent_id: str | None) -> Item:
         parent = self._record.item(self._record.memory.key(parent_id)) if parent_id else None
-        turn = self._record.turn
         return Item(
             id=key,
             kind=kind,
             status="running",
-            turn_id=parent.turn_id if parent else turn and turn.id,
-            parent_id=parent and parent.id,
+            turn_id=parent.turn_id if parent else self._record.turn_id,
+            parent_id=parent.id if parent else None,
         )
 
     def _save(self, item: Item, **fields: Any) -> None:

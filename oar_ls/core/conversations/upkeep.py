@@ -92,13 +92,15 @@ async def redo(runner: Runner, params: UndoParams) -> UndoResult:
 async def _restore(
     runner: Runner,
     params: UndoParams,
-    restore: Callable[[UndoParams, Callable[[Path], bool]], Awaitable[UndoResult]],
+    restore: Callable[[UndoParams, Callable[[Path], bool], Path], Awaitable[UndoResult]],
 ) -> UndoResult:
     if runner.turn:
         raise OarError("busy", "Wait for the turn to end, or stop it, before you undo or redo.")
     if runner.record.history.turn(params.turn_id) is None:
         raise OarError("notFound", "There is no such turn in this conversation.")
-    result = await restore(params, runner.services.editors.is_unsaved)
+    result = await restore(
+        params, runner.services.editors.is_unsaved, Path(runner.record.conversation.folder)
+    )
     runner.record.update_turn(
         params.turn_id, changes=await runner.services.changes.summary(runner.record.id, params.turn_id)
     )
