@@ -32,8 +32,8 @@ def register(server: LanguageServer, app: App) -> None:
         editor.did_save(app, params)
 
 
-def _bound(handler: Handler[Any, Any], app: App) -> Callable[[Any], Awaitable[object]]:
-    async def feature(params: object) -> object:
+def _bound(handler: Handler[Any, Any], app: App) -> Callable[[LanguageServer, Any], Awaitable[object]]:
+    async def feature(_: LanguageServer, params: object) -> object:
         result = await handler(app, params)
         return {} if result is None else convert.unstructure(result)
 

@@ -9,7 +9,6 @@ import anyio
 import oar_ls.server.features  # noqa: F401  Registers the real handlers first.
 from oar_ls.handlers.routing import handles
 from oar_ls.protocol import methods
-from oar_ls.protocol.chat import PathResult
 from oar_ls.protocol.common import Empty
 from oar_ls.protocol.errors import OarError
 from oar_ls.server.main import main
@@ -31,7 +30,7 @@ async def misbehave(app, params):
         case "object":
             return {"value": object()}
         case "surrogate":
-            return PathResult(path="a\udcffb\U0001f600\\ud800")
+            return {"path": "a\udcffb\U0001f600\\ud800"}
         case "print":
             print(argument, flush=True)
             logging.getLogger("oar_ls.test").warning("logged %s", argument)
