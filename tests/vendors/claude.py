@@ -59,6 +59,7 @@ class ClaudeRig(ClaudeCodeRig):
         self.resets_at = int(time.time()) + 3600
 
     def install(self, home):
+        home.env["OAR_CLAUDE_BASE_URL"] = self.url
         login = {
             "accessToken": self.key,
             "refreshToken": "sk-ant-ort01-made-up",
@@ -72,7 +73,7 @@ class ClaudeRig(ClaudeCodeRig):
         (home.user / ".claude.json").write_text(json.dumps({"oauthAccount": account}))
 
     def configure(self, client):
-        client.request("oar/provider/configure", provider=self.provider, enabled=True, baseUrl=self.url)
+        client.request("oar/provider/configure", provider=self.provider, enabled=True)
 
     def headers(self, status):
         limits = {

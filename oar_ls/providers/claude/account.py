@@ -9,7 +9,7 @@ import anyio
 from oar_ls.protocol.usage import Meter
 from oar_ls.providers.base import Config, Model
 from oar_ls.providers.claude import failures, options
-from oar_ls.providers.claude.rows import DEEPSEEK
+from oar_ls.providers.claude.rows import DEEPSEEK, EFFORTS
 
 _PATIENCE = 15
 
@@ -19,8 +19,14 @@ async def anthropic_models(config: Config) -> list[Model]:
     headers = {"x-api-key": config.api_key or "", "anthropic-version": "2023-06-01"}
     listing = await _get(f"{options.base_url(config)}/v1/models?limit=100", headers)
     return [
-        Model(id=each["id"], name=each.get("display_name") or each["id"]) for each in listing.get("data", ())
+        Model(id=each["id"], name=each.get("display_name") or each["id"], efforts=_efforts(each))
+        for each in listing.get("data", ())
     ]
+
+
+def _efforts(model: Mapping[str, Any]) -> list[str]:
+    levels = (model.get("capabilities") or {}).get("effort") or {}
+    return [level for level in EFFORTS if (levels.get(level) or {}).get("supported")]
 
 
 async def deepseek_models(config: Config) -> list[Model]:

@@ -62,6 +62,9 @@ def on_subscription(config: Config) -> bool:
 
 
 def base_url(config: Config) -> str:
+    if on_subscription(config):
+        # Not a setting, as no file may be able to send the login elsewhere.
+        return os.environ.get("OAR_CLAUDE_BASE_URL") or ANTHROPIC_URL
     return config.base_url or (DEEPSEEK_URL if config.provider == DEEPSEEK.id else ANTHROPIC_URL)
 
 

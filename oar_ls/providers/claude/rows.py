@@ -86,7 +86,7 @@ _MODELS = (
     Model(id="default", name="Default", efforts=EFFORTS),
     Model(id="opus", name="Opus", efforts=EFFORTS),
     Model(id="sonnet", name="Sonnet", efforts=EFFORTS),
-    Model(id="haiku", name="Haiku"),
+    Model(id="haiku", name="Haiku", efforts=EFFORTS),
 )
 
 CLAUDE = Row(
@@ -95,15 +95,7 @@ CLAUDE = Row(
     summary="Claude Code on your claude.ai plan, with the Claude Code CLI's own login.",
     adapter=_ADAPTER,
     capabilities=_capabilities,
-    settings=(
-        Setting(
-            id="base_url",
-            label="Base URL",
-            description="Only for a gateway that you trust with your login.",
-            default=ANTHROPIC_URL,
-        ),
-        _window(),
-    ),
+    settings=(_window(),),
     program=PROGRAM,
     vacated_by=frozenset({"switch"}),
     sibling=("claude-api", "Switch to the key"),

@@ -4,18 +4,17 @@ Claude Code queues every message. It folds one into the running turn at the next
 a turn of its own. Our turn therefore lasts until a result arrives with no message of ours still waiting.
 """
 
-import base64
 import logging
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import anyio
 
 from oar_ls.providers import updates
-from oar_ls.providers.base import Host, Image, Prompt, SessionSpec
+from oar_ls.providers.base import Host, Prompt, SessionSpec
 from oar_ls.providers.claude import failures, options
 from oar_ls.providers.claude.calls import SERVER, Calls
+from oar_ls.providers.claude.content import content_blocks
 from oar_ls.providers.claude.gate import HOOKS, Gate
 from oar_ls.providers.claude.rows import DEEPSEEK
 from oar_ls.providers.claude.translate import Translator
@@ -119,7 +118,7 @@ class ClaudeSession:
             try:
                 with sending:
                     await self._adopt(prompt)
-                    images = await anyio.to_thread.run_sync(_load, prompt.images) if prompt.images else []
+                    content = await content_blocks(prompt) if prompt.images else prompt.text
             except AgentError as error:
                 sending.cancel()
                 self._error = self._error if self._running else error
@@ -128,7 +127,7 @@ class ClaudeSession:
                 self._waiting.discard(prompt.id)
                 self._settle()
             else:
-                await self._wire.send(_message(prompt, images))
+                await self._wire.send(_message(prompt, content))
 
     async def _adopt(self, prompt: Prompt) -> None:
         """Each value is forgotten while it is being changed, as a Stop may leave the change half made."""
@@ -248,21 +247,7 @@ def on_plan(greeting: Json) -> bool:
     )
 
 
-def image_block(image: Image) -> Json:
-    data = base64.b64encode(image.path.read_bytes()).decode()
-    return {"type": "image", "source": {"type": "base64", "media_type": image.mime_type, "data": data}}
-
-
-def _load(images: Sequence[Image]) -> list[Json]:
-    try:
-        return [image_block(image) for image in images]
-    except OSError as error:
-        raise AgentError("other", f"An attached image could not be read: {error}") from error
-
-
-def _message(prompt: Prompt, images: list[Json]) -> Json:
-    text = [{"type": "text", "text": prompt.text}] if prompt.text else []
-    content = [*images, *text] if images else prompt.text
+def _message(prompt: Prompt, content: str | list[Json]) -> Json:
     message: Json = {"type": "user", "uuid": prompt.id, "message": {"role": "user", "content": content}}
     # This also skips what Claude Code adds at the start of a turn, so it is used only where it matters.
     if prompt.verbatim and ("@" in prompt.text or prompt.text.lstrip().startswith("/")):

@@ -2,7 +2,7 @@
 
 from oar_ls.protocol.common import Capabilities
 from oar_ls.providers.base import Model
-from oar_ls.providers.claude.rows import ADD_FUNDS, CLAUDE_API, PROGRAM
+from oar_ls.providers.claude.rows import ADD_FUNDS, CLAUDE_API, EFFORTS, PROGRAM
 from oar_ls.providers.row import Row, Setting
 
 _CAPABILITIES = Capabilities(
@@ -29,7 +29,7 @@ CLAUDE_CLOUD = Row(
     shows_program=False,
     key_of=CLAUDE_API.id,
     default_model="claude-opus-5-6",
-    models=(Model(id="claude-opus-5-6", name="Claude Opus 5.6"),),
+    models=(Model(id="claude-opus-5-6", name="Claude Opus 5.6", efforts=EFFORTS),),
     prices="anthropic",
     top_up=ADD_FUNDS,
     reset_warning="Work in the cloud sandbox that has not been pushed will be lost.",
