@@ -77,7 +77,7 @@ def _cli(accounts: Accounts, setup: Setup) -> str:
 
 def _provider(accounts: Accounts, setup: Setup) -> Iterator[str]:
     info = accounts.info(setup.row.id)
-    yield f"  {'ready' if info.ready else 'FAULT' if info.enabled else 'off':5}  {info.name}: {info.status}"
+    yield f"  {'ready' if info.ready else 'FAULT' if info.enabled else 'off':5}  {info.name} [{info.id}]: {info.status}"
     if info.enabled and info.actions:
         yield f"         Fix: {_fix(accounts, info.actions[0])}"
 

@@ -39,6 +39,7 @@ else:
         "/home/linuxbrew/.linuxbrew/bin",
         "/usr/local/bin",
     )
+_NVM = "~/.nvm/versions/node"
 _VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?(?:-[\w.]*\w)?")
 
 
@@ -52,7 +53,7 @@ def _on_path() -> list[Path]:
 
 
 def _usual() -> list[Path]:
-    nodes = expand("~/.nvm/versions/node").glob("v*/bin")
+    nodes = expand(_NVM).glob("v*/bin")
     newest = sorted(nodes, key=lambda folder: [*map(int, re.findall(r"\d+", folder.parent.name))])[-1:]
     return [*map(expand, _USUAL), *newest]
 
@@ -84,8 +85,8 @@ def not_found(program: Program, named: str | None = None) -> str:
     name = named or program.executable
     if expand(name).is_absolute():
         return f"{program.name} was not found: {name} is not a program."
-    folders = ", ".join(map(str, _folders(program.places)))
-    return f"{program.name} was not found. Looked for `{name}` in {folders}."
+    places = ", ".join(dict.fromkeys([*program.places, *_USUAL, _NVM]))
+    return f"{program.name} was not found. Looked for `{name}` on the PATH and in {places}."
 
 
 async def output(argv: Sequence[str], variables: Sequence[str] = ()) -> str:
@@ -119,7 +120,7 @@ async def is_offered(program: Program, path: Path, command: Command) -> bool:
 
 
 def job_variables(program: Program) -> list[str]:
-    return [*program.variables, "npm_config_*", "NPM_CONFIG_*", "BROWSER"]
+    return [*program.variables, "npm_config_*", "NPM_CONFIG_*"]
 
 
 async def folder_written(program: Program, command: Command, runner: Path) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def stamp(path: Path) -> tuple[int, ...]:
-    """Differs once the file has changed."""
+    """Differs once the file has changed. It ends in the size, and is empty when there is no file."""
     try:
         facts = path.stat()
     except OSError:

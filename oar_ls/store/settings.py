@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import AsyncIterator, Mapping, Sequence
+import unicodedata
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,25 +34,21 @@ class SettingsFile:
 
     def write(self, changes: Mapping[Key, Any]) -> None:
         """Sets each key, or removes it for None, and keeps the rest as it was typed. Blocks."""
-        import tomlkit
-
         with Lock(self._lock):
-            self._parse(before := self._text())
-            document = tomlkit.parse(before)
-            for (*names, last), value in changes.items():
-                table: Any = document
-                for name in names:
-                    if name not in table and value is not None:
-                        inline = isinstance(table, tomlkit.items.InlineTable)
-                        table[name] = tomlkit.inline_table() if inline else {}
-                    table = table.get(name, {})
-                if value is None:
-                    table.pop(last, None)
-                else:
-                    table[last] = value
-            if (after := document.as_string()) != before:
-                self._parse(after)
-                self._save(after)
+            text = before = self._text()
+            for key, value in changes.items():
+                wanted = self._parse(text)
+                if _put(wanted, key, value):
+                    # tomlkit can misplace a key in an unusual layout, so its work is read back.
+                    edited = next((each for each in _edits(text, key, value) if _says(each, wanted)), None)
+                    if edited is None:
+                        raise self._error(f"`{'.'.join(key)}` cannot be set in this layout. Set it by hand")
+                    text = edited
+            if text != before:
+                self._save(text)
+
+    def is_blank(self) -> bool:
+        return not any(files.stamp(self.path)[-1:])
 
     async def changes(self) -> AsyncIterator[None]:
         import watchfiles
@@ -84,6 +81,8 @@ class SettingsFile:
             cause, _, place = str(error).rpartition(" (at ")
             number = re.search(r"\d+", place)
             line = int(number[0]) if number else text.rstrip("\n").count("\n") + 1
+            if pasted := re.search("[\u00a0\u2018\u2019\u201c\u201d]", text.split("\n")[line - 1]):
+                cause = f"it has a {unicodedata.name(pasted[0]).lower()}"
             raise self._error(f"this is not valid TOML ({cause})", line) from None
 
     def _save(self, text: str) -> None:
@@ -96,6 +95,36 @@ class SettingsFile:
 
     def _error(self, cause: str, line: int | None = None) -> OarError:
         return OarError("settings", f"{self.path}{f', line {line}' if line else ''}: {cause}.")
+
+
+def _put(table: Any, key: Key, value: Any) -> bool:
+    """Whether there was anything to do."""
+    name, *rest = key
+    if rest and name in table:
+        return _put(table[name], tuple(rest), value)
+    if value is None:
+        return not rest and table.pop(name, None) is not None
+    for inner in reversed(rest):
+        value = {inner: value}
+    table[name] = value
+    return True
+
+
+def _edits(text: str, key: Key, value: Any) -> Iterator[str]:
+    """As a new table at the end, and failing that in place."""
+    import tomlkit
+
+    if _put(addition := dict[str, Any](), key, value):
+        yield (f"{text.rstrip()}\n\n" if text.strip() else "") + tomlkit.dumps(addition)
+    _put(document := tomlkit.parse(text), key, value)
+    yield document.as_string()
+
+
+def _says(text: str, wanted: Mapping[str, Any]) -> bool:
+    try:
+        return tomllib.loads(text) == wanted
+    except tomllib.TOMLDecodeError:
+        return False
 
 
 def _defines(lines: Sequence[str], key: Key) -> bool:

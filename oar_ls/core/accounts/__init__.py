@@ -64,7 +64,7 @@ class Accounts:
         self._held = self._holds()
 
     async def run(self) -> None:
-        self._background.start(self._watch_file)
+        self._background.start(self.setups.watch)
         self._background.start(self._follow_jobs)
         warned = None
         with self._store.signals.listen(TOPIC) as bell:
@@ -213,10 +213,6 @@ class Accounts:
         before, self._held = self._held, self._holds()
         for provider in sorted({provider for provider, _ in before - self._held}):
             await self._vacate(provider)
-
-    async def _watch_file(self) -> None:
-        async for _ in self.setups.file.changes():
-            self.setups.refresh()
 
     async def _follow_jobs(self) -> None:
         """A dying server signals nothing, so while a job runs its server is looked at now and then."""

@@ -51,7 +51,7 @@ class JobRun:
                 async with self._spawn(argv, env) as self._child, anyio.create_task_group() as group:
                     group.start_soon(self._read, self._child, read := anyio.Event())
                     code = await self._child.wait()
-                    with anyio.move_on_after(1):  # A browser that it opened may hold the pipe.
+                    with anyio.move_on_after(1):  # A child that it left behind may hold the pipe.
                         await read.wait()
                     group.cancel_scope.cancel()
                 last = f"\nIt ended with exit code {code}." if code else ""

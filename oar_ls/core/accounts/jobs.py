@@ -23,7 +23,7 @@ from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.provider import Job, JobInputParams, JobKind, JobRef, StartJobParams
 from oar_ls.providers import programs
 from oar_ls.providers.process import environment
-from oar_ls.providers.row import Command, Program
+from oar_ls.providers.row import Program
 from oar_ls.store.jobs import JobTable, StoredJob
 from oar_ls.store.locks import Lock
 from oar_ls.store.shared import Store
@@ -80,8 +80,10 @@ class Jobs:
         command = program.commands[kind]
         title = _TITLES[kind].format(program=program.name, provider=row.name)
         self._claim(setup, kind).close()
-        runner = await self._runner(setup, program, command)
+        runner = await self._locate(setup, program, command.argv[0])
         argv = [str(runner), *command.argv[1:]]
+        if argv[-1] == program.executable:  # A helper of the adapter's is handed the program.
+            argv[-1] = str(await self._locate(setup, program, program.executable))
         if kind in _INSTALLS and not params.confirmed:
             folder = await programs.folder_written(program, command, runner)
             question = f"{title}? This runs:\n\n{shlex.join(command.argv)}\n\nIt writes to {folder}"
@@ -146,9 +148,7 @@ class Jobs:
         message = f"“{running[page].title}” is still running. Wait for it to end, or stop it."
         return OarError("busy", message, [buttons.settings(self._setups.get(page).row)])
 
-    async def _runner(self, setup: Setup, program: Program, command: Command) -> Path:
-        """What the command's first word stands for."""
-        word = command.argv[0]
+    async def _locate(self, setup: Setup, program: Program, word: str) -> Path:
         if word != program.executable:
             if found := programs.find(word):
                 return found
@@ -172,7 +172,8 @@ class Jobs:
     ) -> None:
         job = evolve(run.job, status="failed")
         try:
-            job = await run.run(argv, environment(*variables))
+            # The editor opens the link: a browser that the CLI started would be ended with the job.
+            job = await run.run(argv, environment(*variables, BROWSER="true"))
             if job.status == "completed" and kind == "signIn" and not setup.enabled:
                 switch = {(*table_of(setup.row), "enabled"): True}
                 await anyio.to_thread.run_sync(self._setups.file.write, switch)

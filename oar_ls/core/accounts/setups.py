@@ -1,5 +1,8 @@
 """Every provider's setup, kept in step with the settings file and the saved keys."""
 
+import time
+
+import anyio
 import anyio.to_thread
 
 from oar_ls.core.accounts.settings import Reader, Settings
@@ -13,6 +16,7 @@ from oar_ls.store.settings import SettingsFile
 from oar_ls.store.shared import Store
 
 TOPIC = "providers"
+_SAVING_SECONDS = 1
 
 
 class Setups:
@@ -29,14 +33,24 @@ class Setups:
         self._fetched: dict[Secret, str] = {}
         self._setups: dict[str, Setup] = {}
         self._stamps = self._stamp()
+        self._blank_since: float | None = None
         self._load()
 
     def refresh(self) -> None:
         """Costs two `stat` calls, so nothing needs to trust that the watcher has been quick."""
-        if (stamps := self._stamp()) != self._stamps:
+        if (stamps := self._stamp()) == self._stamps:
+            self._blank_since = None
+        elif not self._is_being_saved():
             self._stamps = stamps
             self._load()
             self._store.signals.send(TOPIC, [self._store.servers.me])
+
+    async def watch(self) -> None:
+        async for _ in self.file.changes():
+            self.refresh()
+            while self._blank_since:
+                await anyio.sleep(_SAVING_SECONDS / 4)
+                self.refresh()
 
     def look_again(self, provider: str | None = None) -> None:
         """For programs too, which come and go unannounced."""
@@ -84,6 +98,15 @@ class Setups:
         if value := await anyio.to_thread.run_sync(self.secrets.fetch, name, secret, abandon_on_cancel=True):
             self._fetched[secret] = value
         return value
+
+    def _is_being_saved(self) -> bool:
+        """Editors empty the file, or move it away, before they write it. That must not read as no settings."""
+        if self.settings.tables and self.file.is_blank():
+            self._blank_since = self._blank_since or time.monotonic()
+            if time.monotonic() - self._blank_since < _SAVING_SECONDS:
+                return True
+        self._blank_since = None
+        return False
 
     def _stamp(self) -> object:
         return files.stamp(self.file.path), files.stamp(self.secrets.path), self.file.path.is_symlink()
