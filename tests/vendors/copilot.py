@@ -22,6 +22,10 @@ class CopilotHandler(OpenAIHandler):
         """The terminal UI makes side calls that quote the prompt, and offers them no tools."""
         return super().steps(seen, history) if self.tool_names else [Say("OK.")]
 
+    def other_route(self):
+        getattr(self.server.rig, "missed", []).append(self.route)
+        super().other_route()
+
     def tool_call(self, step):
         path = self.script.path
         patches = "apply_patch" in self.tool_names
@@ -134,6 +138,11 @@ class _CliRig(Rig):
     handler = CopilotHandler
     model = None
     values = MappingProxyType({})
+
+    def __init__(self, script):
+        super().__init__(script)
+        self.missed = []
+        """The routes that were asked for and not found."""
 
     def install(self, home):
         home.env["COPILOT_CACHE_HOME"] = str(tools.cache() / "copilot")

@@ -18,7 +18,7 @@ from anyio.abc import ByteStream, TaskGroup
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from oar_ls.providers.base import SessionSpec
-from oar_ls.providers.copilot.link import Json, Listener, Refusal
+from oar_ls.providers.copilot.link import UNUSED_EVENTS, Json, Listener, Refusal
 from oar_ls.providers.copilot.locate import copilot_home
 from oar_ls.providers.process import Terminal, spawn_in_terminal
 from oar_ls.providers.updates import AgentError
@@ -35,12 +35,6 @@ _DIALOGS = (
     (re.compile(r'Extension "[^"]*" wants.*?1\. Yes'), b"\x1b"),
 )
 """What holds up the start, and the key for it. Each "Yes" lasts for this run of the CLI only."""
-_IGNORED_EVENTS = (
-    "assistant.streaming_delta",
-    "assistant.tool_call_delta",
-    "tool.execution_partial_result",
-    "model.messages_snapshot",
-)
 
 
 class ExtensionLink:
@@ -62,7 +56,7 @@ class ExtensionLink:
             | {"skipPermission": True, "defer": "never"}
             for tool in spec.tools
         ]
-        config: dict[str, Any] = {"streaming": True, "tools": tools, "ignoredEvents": _IGNORED_EVENTS}
+        config: dict[str, Any] = {"streaming": True, "tools": tools, "ignoredEvents": list(UNUSED_EVENTS)}
         if spec.instructions:
             config["systemMessage"] = {"mode": "append", "content": spec.instructions}
         if workspace := (await self._request("join", config)).get("workspacePath"):
@@ -143,8 +137,8 @@ async def connect(
 ) -> AsyncIterator[ExtensionLink]:
     program = _require(spec)
     session_id = spec.resume or str(uuid4())
-    argv = [program, "--no-auto-update", "--disable-client-telemetry", "--no-remote-export"]
-    argv += ["--plugin-dir", _PLUGIN, "--session-id", session_id]
+    argv = [str(program), "--no-auto-update", "--disable-client-telemetry", "--no-remote-export"]
+    argv += ["--plugin-dir", str(_PLUGIN), "--session-id", session_id]
     screen = _Screen()
     async with AsyncExitStack() as session:
         # The socket is in a folder that only the user can enter. It admits one connection, and is gone before

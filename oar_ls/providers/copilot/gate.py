@@ -1,8 +1,9 @@
 """Everything that the agent waits on us for: leave to run a tool, a form, and our own tools."""
 
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import Any
 from uuid import uuid4
 
 import anyio
@@ -36,7 +37,7 @@ class Gate:
         self._waits: dict[anyio.CancelScope, tuple[str, str | None]] = {}
         """The id of each request being waited on, and the subagent that made it."""
         self._allowed: set[str] = set()
-        self.requests: dict[str, Callable[[Json, str | None], Awaitable[None]]] = {
+        self.requests: dict[str, Callable[[Json, str | None], Coroutine[Any, Any, None]]] = {
             "permission.requested": self._permission,
             "elicitation.requested": self._form,
             "external_tool.requested": self._our_tool,

@@ -6,6 +6,16 @@ from typing import Any, Protocol
 
 Json = Mapping[str, Any]
 
+UNUSED_EVENTS = frozenset(
+    {
+        "assistant.streaming_delta",
+        "assistant.tool_call_delta",
+        "tool.execution_partial_result",
+        "model.messages_snapshot",
+    }
+)
+"""The frequent or large ones among those that we ignore, which each engine drops as early as it can."""
+
 
 class Refusal(Exception):
     """The runtime answered a request with an error."""
@@ -23,7 +33,8 @@ class Link(Protocol):
 
 
 class Listener(Protocol):
-    def on_event(self, event: Json) -> None: ...
+    def on_event(self, event: Json) -> None:
+        """Call it from a task. It never raises."""
 
     async def before_tool(self, hook: Json) -> Json:
         """The answer to the pre-tool hook. It never raises, as the runtime would then run the tool."""

@@ -63,7 +63,7 @@ async def _asked_version(cli: Path, note: Path) -> str | None:
     """Asking takes as long as starting the CLI, so the answer is kept."""
     with suppress(OSError, ValueError, KeyError):
         return str(json.loads(note.read_bytes())[stamp(cli)]) or None
-    argv, env = [cli, "--no-auto-update", "--version"], environment(*CLI.variables)
+    argv, env = [str(cli), "--no-auto-update", "--version"], environment(*CLI.variables)
     output = b""
     with anyio.move_on_after(30):
         async with spawn(argv, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:

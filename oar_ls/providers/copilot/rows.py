@@ -1,5 +1,9 @@
 """The catalog rows of the two providers that run the Copilot agent."""
 
+import sys
+
+from attrs import evolve
+
 from oar_ls.protocol.common import Capabilities, Choice, Mode
 from oar_ls.providers.base import Config, Model
 from oar_ls.providers.row import Command, Program, Row, Setting
@@ -42,6 +46,7 @@ CLI = Program(
             code_pattern=r"\b([A-Z0-9]{4}-[A-Z0-9]{4})\b",
             keystrokes=((r"keychain unavailable.*\(y/N\)", "y\r"),),
         ),
+        "signOut": Command(argv=(sys.executable, "-P", "-m", "oar_ls.providers.copilot.sign_out", "copilot")),
     },
     variables=(
         "COPILOT_HOME",
@@ -116,7 +121,8 @@ OPENAI = Row(
         ),
         _ENGINE,
     ),
-    program=CLI,
+    # It needs no sign-in, so the runtime that the SDK downloads will do.
+    program=evolve(CLI, fallback=lambda: None),
     shows_program=False,
     keyless=True,
     vacated_by=frozenset({"key"}),

@@ -104,15 +104,16 @@ class Runtimes:
         said = bytearray()
         try:
             chosen = await lightest(program, config) if config.program else program
-            argv = [chosen, "--headless", "--no-auto-update", "--stdio", *self._arguments]
+            argv = [str(chosen), "--headless", "--no-auto-update", "--stdio", *self._arguments]
             env = environment(*CLI.variables)
             async with spawn(argv, env=env, cwd=Path.home(), stdin=theirs[0], stdout=theirs[1]) as process:
                 for pipe in theirs:
                     pipe.close()
                 assert process.stderr
                 complaints = loop.create_task(_collect(process.stderr, said))
+                connection: Connection = sdk.Connection(chosen, *ours, closed)
+                relay = loop.create_task(connection.relay_events())
                 try:
-                    connection: Connection = sdk.Connection(chosen, *ours, closed)
                     try:
                         await asyncio.wait_for(connection.start(), 60)
                     except Exception as error:
@@ -126,6 +127,7 @@ class Runtimes:
                         await anyio.to_thread.run_sync(ours[0].close, abandon_on_cancel=True)
                         await process.wait()
                     complaints.cancel()
+                    relay.cancel()
         except OSError as error:
             raise AgentError("programMissing", f"{program} could not be run: {error}") from error
         finally:

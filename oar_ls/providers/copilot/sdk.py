@@ -5,7 +5,9 @@ process that we started, so that the runtime and its shells end with us. And it 
 since the SDK's classes cost more than all else on a chunk's path, and reject what a newer CLI adds.
 """
 
+import asyncio
 import logging
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,7 +19,7 @@ from copilot._cli_download import ensure_runtime_wrapper
 from copilot._jsonrpc import JsonRpcError, ProcessExitedError
 
 from oar_ls.providers.base import SessionSpec
-from oar_ls.providers.copilot.link import Json, Listener, Refusal
+from oar_ls.providers.copilot.link import UNUSED_EVENTS, Json, Listener, Refusal
 from oar_ls.providers.updates import AgentError
 
 log = logging.getLogger(__name__)
@@ -60,6 +62,18 @@ class Connection(CopilotClient):
         self._pipes = SimpleNamespace(stdin=stdin, stdout=_Frames(stdout), stderr=None)
         self._on_close = on_close
         self._listeners: dict[str, Listener] = {}
+        self._events: deque[Json] = deque()
+        self._arrived = asyncio.Event()
+        self._is_woken = False
+
+    async def relay_events(self) -> None:
+        while await self._arrived.wait():
+            self._arrived.clear()
+            self._is_woken = False
+            for _ in range(len(self._events)):
+                params = self._events.popleft()
+                if listener := self._listeners.get(params["sessionId"]):
+                    listener.on_event(params["event"])
 
     async def call(self, method: str, /, **params: Any) -> Json:
         assert self._client
@@ -74,7 +88,8 @@ class Connection(CopilotClient):
         self, spec: SessionSpec, listener: Listener, model: str, provider: Json | None
     ) -> "SdkLink":
         session_id = spec.resume or str(uuid4())
-        options = _options(spec, listener) | {"model": model, "provider": provider}
+        options: dict[str, Any] = _options(spec, listener)
+        options |= {"model": model, "provider": provider}
         self._listeners[session_id] = listener
         try:
             if spec.resume:
@@ -102,15 +117,23 @@ class Connection(CopilotClient):
     async def _connect_via_stdio(self) -> None:
         await super()._connect_via_stdio()
         assert self._client
-        self._client.set_notification_handler(self._on_notification)
+        loop, handle = asyncio.get_running_loop(), self._client._handle_message
+
+        def route(message: dict[str, Any]) -> None:
+            """In the SDK's reading thread. A burst of events wakes the loop once."""
+            if message.get("method") != "session.event":
+                handle(message)
+            elif (params := message["params"])["event"].get("type") not in UNUSED_EVENTS:
+                self._events.append(params)
+                if not self._is_woken:
+                    self._is_woken = True
+                    loop.call_soon_threadsafe(self._arrived.set)
+
+        self._client._handle_message = route  # type: ignore[method-assign]
 
     def _handle_connection_close(self) -> None:
         super()._handle_connection_close()
         self._on_close()
-
-    def _on_notification(self, method: str, params: Json) -> None:
-        if method == "session.event" and (listener := self._listeners.get(params["sessionId"])):
-            listener.on_event(params["event"])
 
 
 class SdkLink:

@@ -91,7 +91,7 @@ class CopilotSession:
             self._on_any_agent(kind, data, agent)
             if not agent:
                 self._on_main_agent(kind, data)
-        except (KeyError, TypeError, ValueError, AttributeError):
+        except Exception:
             log.warning("Skipped a %s event that is not as expected", event.get("type"), exc_info=True)
 
     async def before_tool(self, hook: Json) -> Json:

@@ -19,10 +19,12 @@ class Pictures:
 
     folder: Path
 
-    def save(self, encoded: str, extension: str | None, edit_state: str | None = None) -> Path:
+    def save(self, encoded: str, extension: str | None, edit_state: str | None, is_final: bool) -> Path:
         data = b64decode(encoded)
         self.folder.mkdir(parents=True, exist_ok=True)
         path = self._stem(data).with_suffix(f".{extension if extension in ('jpeg', 'webp') else 'png'}")
+        if not is_final:
+            path = path.with_stem(f"{path.stem}-draft")
         path.write_bytes(data)
         if edit_state:
             path.with_suffix(".state").write_text(edit_state)

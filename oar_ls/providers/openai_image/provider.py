@@ -95,7 +95,7 @@ class _Session:
                 await anyio.sleep(pauses.pop(0))
 
     async def _draw(self, prompt: Prompt, stream: openai.AsyncStream[Any]) -> None:
-        is_delivered = False
+        draft: Path | None = None
         async with stream:
             with endpoint.translated(self._config):
                 async for result in _results(stream):
@@ -107,11 +107,13 @@ class _Session:
                         result.get("output_format"),
                         result.get("encrypted_edit_state"),
                     )
-                    path = await anyio.to_thread.run_sync(self._pictures.save, *picture)
-                    if not is_delivered:  # only now, so that Retry after a failure sends the same prompt
+                    path = await anyio.to_thread.run_sync(self._pictures.save, *picture, is_final)
+                    if not draft:  # only now, so that Retry after a failure sends the same prompt
                         self._host.emit(Delivered(prompt.id))
                     self._host.emit(Picture(prompt.id, path, final=is_final))
-                    is_delivered = True
+                    if draft and draft != path:
+                        draft.unlink(missing_ok=True)
+                    draft = path
                     if is_final:
                         return
         raise AgentError("other", "The endpoint's answer ended without a finished image.")
