@@ -1,5 +1,6 @@
 """Which folders may load their own hooks, MCP servers and agent settings."""
 
+import os
 from pathlib import Path
 
 from oar_ls.protocol.errors import OarError
@@ -14,7 +15,7 @@ def real_folder(path: str | Path) -> str:
     """The one name by which a folder is stored. It need not exist."""
     if not str(path).strip() or "\0" in str(path):
         raise OarError("invalid", f"{path!r} is not a folder's path.")
-    return str(Path(path).expanduser().resolve())
+    return os.path.realpath(path)
 
 
 class Trust:

@@ -9,6 +9,7 @@ import anyio
 
 from oar_ls.store.paths import Paths
 from oar_ls.store.servers import Servers
+from oar_ls.store.watching import watch
 
 
 class Bell:
@@ -60,14 +61,13 @@ class Signals:
         self.send(topic, self._servers.listed())
 
     async def run(self) -> None:
-        import watchfiles
+        def ring(paths: set[Path]) -> None:
+            for path in paths:
+                self._ring(path.name)
 
-        inbox = self._folder / self._servers.me
-        async for changes in watchfiles.awatch(
-            inbox, watch_filter=None, debounce=30, step=15, recursive=False
-        ):
-            for _, path in changes:
-                self._ring(Path(path).name)
+        await watch(
+            self._folder / self._servers.me, ring, watch_filter=None, debounce=30, step=15, recursive=False
+        )
 
     def _ring(self, topic: str) -> None:
         for bell in self._bells.get(topic, ()):

@@ -97,7 +97,7 @@ def test_an_ungated_agents_own_requests_become_cards(stage):
 @needs(Plan, modes="enforced")
 def test_a_plan_is_revised_and_then_implemented_in_autopilot(stage):
     chat, by_tool, by_shell = stage.chat("plan"), stage.file(), stage.file()
-    work = [Write(by_tool.name, "made\n"), Shell(f"python -c \"open('{by_shell.name}', 'w')\"")]
+    work = [Write(by_tool.name, "made\n"), Shell(f"awk 'BEGIN {{ print > \"{by_shell.name}\" }}'")]
     chat.run(stage.cue(*work, Plan("1. Make one file.")))
     first = chat.card()
     assert (first["card"]["type"], first["text"].strip()) == ("plan", "1. Make one file.")

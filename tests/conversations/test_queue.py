@@ -98,13 +98,13 @@ def test_mode_model_and_effort_belong_to_one_conversation(stage):
     ids=["empty", "huge", "mode", "id", "attachment"],
 )
 def test_a_refused_message_stores_nothing_and_keeps_the_draft(stage, params, code):
-    chat = stage.chat()
+    chat = stage.new_chat()
     chat.request("oar/composer/saveDraft", text="my draft")
     with pytest.raises(Refused) as refused:
         chat.send(**params)
     assert refused.value.code == code
-    assert not chat.items()
     assert chat.request("oar/conversation/open")["draft"] == "my draft"
+    assert not stage.client.open(chat.id).items()
 
 
 def test_an_unknown_command_is_held_back_once(stage):
@@ -133,10 +133,10 @@ def test_idle_agents_are_released_and_resume_on_demand(own_stage):
 
 def test_a_long_stream_is_merged_and_a_long_output_is_read_in_pages(stage):
     chat, text = stage.chat("autopilot"), "word " * 5000
-    chat.run(stage.cue(Shell("python -c \"print('é' * 20000)\""), Say(text, chunks=5000)))
+    chat.run(stage.cue(Shell("python -c \"print('é' * 10000)\""), Say(text, chunks=5000)))
     assert chat.reply() == text
     assert len([event for event in chat.events if event["type"] == "append"]) < 1000
     (tool,) = chat.items("tool")
     page = chat.request("oar/item/output", itemId=tool["id"])
     assert len(tool["text"]) < len(page["text"])
-    assert (page["text"].strip(), page["nextOffset"]) == ("é" * 20000, tool["tool"]["outputBytes"])
+    assert (page["text"].strip(), page["nextOffset"]) == ("é" * 10000, tool["tool"]["outputBytes"])

@@ -61,7 +61,9 @@ def main():
                 last = max(index for index, event in enumerate(chat.events) if event["type"] == "snapshot")
                 expected = {key: value for key, value in chat.events[last].items() if key != "type"}
                 text = json.dumps({"events": chat.events[:last], "expected": expected}, ensure_ascii=False)
-                Path(__file__).with_name(f"{scene.__name__}.json").write_text(text.replace(root, "") + "\n")
+                Path(__file__).with_name(f"{scene.__name__}.json").write_text(
+                    text.replace(root, "").replace(root.replace("/", "-"), "") + "\n"
+                )
         finally:
             stage.close()
 

@@ -1,6 +1,6 @@
 """What is written when a turn ends, however it does."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
@@ -46,8 +46,7 @@ async def close_turn(runner: "Runner", turn: "LiveTurn") -> None:
             runner.queue.hold()
         watchers = runner.services.editors.presence.watchers(record.id)
         record.remember(unread=status == "completed" and all(watchers.values()))
-        _write_end(runner, turn.id, status, error)
-        record.update_turn(turn.id, usage=usage, changes=changes)
+        _write_end(runner, turn.id, status, error, usage=usage, changes=changes)
 
 
 def mark_interrupted(runner: "Runner") -> None:
@@ -65,13 +64,15 @@ def mark_interrupted(runner: "Runner") -> None:
             _write_end(runner, record.turn.id, "interrupted", error)
 
 
-def _write_end(runner: "Runner", turn_id: str, status: TurnStatus, error: AgentError | None) -> None:
+def _write_end(
+    runner: "Runner", turn_id: str, status: TurnStatus, error: AgentError | None, **fields: Any
+) -> None:
     record = runner.record
     failure = error and buttons.failure(runner.services.accounts, record.conversation, turn_id, error)
     record.set_steerable(False)
     record.update(updated_at=now())
     record.update_turn(
-        turn_id, status=status, ended_at=now(), activity=None, quiet_since=None, failure=failure
+        turn_id, status=status, ended_at=now(), activity=None, quiet_since=None, failure=failure, **fields
     )
 
 

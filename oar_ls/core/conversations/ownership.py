@@ -71,6 +71,8 @@ class Ownership:
     def let_go(self) -> None:
         self.ending = True
         self._scope.cancel()
+        if self.runner:
+            self.runner.agent.dismiss()
 
     async def hold(self, lock: Lock) -> None:
         with lock:

@@ -49,6 +49,7 @@ class Record:
         self._unsent: dict[str, list[str]] = {}
         self._streaming = Bell()
         self._changing = False
+        self._failure: Exception | None = None
 
     @property
     def turn_id(self) -> str | None:
@@ -60,6 +61,8 @@ class Record:
         if self._changing:
             yield
             return
+        if self._failure:
+            raise self._failure
         self._changing = True
         seq, listed = self._journal.seq, _listed(self._stored)
         try:
@@ -74,6 +77,7 @@ class Record:
             if _listed(self._stored) != listed:
                 self._services.store.signals.broadcast(LIST_CHANGED)
         except Exception as error:
+            self._failure = error
             self._broken(error)
             raise
         finally:

@@ -149,8 +149,7 @@ class LiveTurn:
         prompt = (
             None if self.opener is None else self._prompt(self.opener, seeded=not self._record.memory.primed)
         )
-        if self._scope.cancel_called:
-            await anyio.sleep_forever()
+        await anyio.lowlevel.checkpoint_if_cancelled()
         self._session = session
         if self._reattach and isinstance(session, Reattachable):
             await session.reattach(prompt)
