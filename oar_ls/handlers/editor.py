@@ -50,7 +50,7 @@ def code_action(app: App, params: types.CodeActionParams) -> list[types.CodeActi
         types.CodeAction(
             title=action.title,
             kind=types.CodeActionKind.QuickFix if action.is_fix else types.CodeActionKind.Refactor,
-            command=types.Command(action.title, "oar.chat", [unstructure(action.intent)]),
+            command=types.Command(action.title, "oar.chat", arguments=[unstructure(action.intent)]),
         )
         for action in code_actions(Path(path), text, selected, diagnostics)
     ]

@@ -38,6 +38,11 @@ def look(path: Path | str) -> os.stat_result | None:
     return status if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode) else None
 
 
+def is_direct(path: Path) -> bool:
+    """Whether no link stands where one of its directories was."""
+    return Path(os.path.realpath(path.parent)) == path.parent
+
+
 def changed_at(status: os.stat_result) -> int:
     return max(status.st_ctime_ns, status.st_mtime_ns)
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from oar_ls.core.changes.copies import Version, changed_at, look
+from oar_ls.core.changes.copies import Version, changed_at, is_direct, look
 from oar_ls.core.changes.records import Cause, Progress, Step, TurnFiles
 from oar_ls.core.changes.snapshots import Snapshot, Snapshots
 from oar_ls.core.git import GitError
@@ -76,6 +76,8 @@ class Observer:
         self._files.save(progress)
 
     def _reread(self, path: str, known: Version | None) -> Version | None:
+        if not is_direct(self._folder / path):
+            return None
         status = look(self._folder / path)
         stamp = changed_at(status) if status else None
         # A file's time is coarse, so one that had only just changed when it was read may have changed again.
@@ -95,7 +97,7 @@ class Observer:
         changes = {
             path: (before, after)
             for path, (before, after) in self._snapshots.compare(last, snapshot).items()
-            if after or not look(self._folder / path)  # Else it has only become unreadable.
+            if after or not self._is_there(path)  # Else it has only become unreadable.
         }
         room = max(0, MAX_KEPT_FILES - len(progress.steps))
         versions = {side for sides in list(changes.values())[:room] for side in sides if side}
@@ -103,6 +105,9 @@ class Observer:
         for content in self._snapshots.contents(sorted(wanted)):
             self._files.copies.put(content)
         return changes
+
+    def _is_there(self, path: str) -> bool:
+        return bool(look(self._folder / path)) and is_direct(self._folder / path)
 
     def _uncovered(self, changes: dict[str, Sides]) -> set[str]:
         """The seemingly new files that may only have stopped being ignored."""

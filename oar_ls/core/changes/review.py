@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from oar_ls.core.changes.copies import Copies, identify, read, replace
+from oar_ls.core.changes.copies import Copies, identify, is_direct, read, replace
 from oar_ls.core.changes.records import ChangedFile, Record
 from oar_ls.core.changes.text import Difference, merge
 from oar_ls.protocol.changes import FileChange, Hunk, UndoParams, UndoResult, VersionsResult
@@ -133,7 +133,7 @@ def _state(file: ChangedFile, copies: Copies, undone: Collection[int]) -> State:
 def _move(folder: Path, name: str, expected: State, wanted: State) -> bool:
     """Takes a file from one state to the other, keeping what has changed in it since. False on a conflict."""
     path = folder / name
-    if Path(os.path.realpath(path.parent)) != path.parent:  # A link now stands where a directory was.
+    if not is_direct(path):
         return False
     version, content = read(path)
     if version and version.id != identify(content):

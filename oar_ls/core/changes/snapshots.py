@@ -11,6 +11,7 @@ import re
 import secrets
 import shutil
 import stat
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -19,7 +20,16 @@ from pathlib import Path
 import cattrs
 from attrs import define, field
 
-from oar_ls.core.changes.copies import MAX_FILE_BYTES, Version, huge, identify, look, mode_of, replace
+from oar_ls.core.changes.copies import (
+    MAX_FILE_BYTES,
+    Version,
+    huge,
+    identify,
+    is_direct,
+    look,
+    mode_of,
+    replace,
+)
 from oar_ls.core.git import GitError, GitTimeout, fields, git, repository_root
 from oar_ls.store.locks import Lock
 
@@ -29,6 +39,8 @@ MAX_BYTES = 2**30
 _LISTING_SECONDS = 10
 _STORING_SECONDS = 120
 _PACKED_FROM = 500
+_PACKED_UP_TO = 8_000
+"""Git's time to write a pack this way grows with the square of its files."""
 
 _SETTINGS = {
     "core.autocrlf": "false",
@@ -56,6 +68,8 @@ class Snapshot:
     huge: dict[str, Version] = field(factory=dict)
     index: str = ""
     """A stamp of the index that this was made from."""
+    fresh: list[str] = field(factory=list)
+    """Files that had only just changed. Git counts whole seconds, so it would miss a change of mode now."""
 
 
 def store_name(folder: Path) -> str:
@@ -88,7 +102,7 @@ class Snapshots:
 
     def compare(self, old: Snapshot, new: Snapshot) -> dict[str, tuple[Version | None, Version | None]]:
         """By path, the versions on either side."""
-        usual = stat.S_IMODE((self._store / "info" / "attributes").stat().st_mode)
+        usual = self._usual_permissions()
 
         def version(snapshot: Snapshot, path: str, mode: str, blob: str) -> Version | None:
             if mode == "000000":
@@ -167,13 +181,10 @@ class Snapshots:
         draft = self._store / f"draft-{secrets.token_hex(4)}"
         with ThreadPoolExecutor(1) as pool:
             changed = pool.submit(self._git, "diff-files", "-z", "--name-only", "--relative")
-            paths = [
-                *self._unseen(draft),
-                *fields(changed.result()),
-                *(self._tracked_anyway() if is_new else ()),
-            ]
+            unseen, indexed = self._unseen(draft), fields(changed.result())
+        paths = [*unseen, *indexed, *(self._tracked_anyway() if is_new else ())]
         snapshot = Snapshot(last.tree, dict(last.modes), {}, last.index)
-        kept, dropped = self._sort({*paths, *last.huge}, snapshot)
+        kept, dropped = self._sort({*paths, *last.huge, *last.fresh}, snapshot)
         if (
             kept
             or dropped - last.huge.keys()
@@ -188,7 +199,9 @@ class Snapshots:
             replace(state, json.dumps(cattrs.unstructure(snapshot)).encode())
         if draft.exists():
             draft.replace(self._index)
-        return snapshot
+        # Git does not list what is in a directory for as long as the index has a file by that name.
+        hidden = (self._folder / path for path in dropped & set(indexed))
+        return self._take() if any(path.is_dir() and not path.is_symlink() for path in hidden) else snapshot
 
     def _create(self) -> None:
         shutil.rmtree(self._store, ignore_errors=True)
@@ -229,13 +242,14 @@ class Snapshots:
 
     def _sort(self, paths: Iterable[str], snapshot: Snapshot) -> tuple[list[str], set[str]]:
         """Which paths go into the index and which leave it. Notes in the snapshot what the index cannot hold."""
-        usual = stat.S_IMODE((self._store / "info" / "attributes").stat().st_mode)
+        usual = self._usual_permissions()
         kept, dropped, total = [], set(), 0
+        just_now = time.time() - 1.1
         is_real: dict[str, bool] = {}
         for path in sorted(paths):
             full = f"{self._folder}{os.sep}{path}"
             if (parent := path.rpartition("/")[0]) not in is_real:
-                is_real[parent] = Path(os.path.realpath(self._folder / parent)) == self._folder / parent
+                is_real[parent] = is_direct(self._folder / path)
             status = look(full) if is_real[parent] else None
             snapshot.modes.pop(path, None)
             if status and status.st_size > MAX_FILE_BYTES:
@@ -243,6 +257,8 @@ class Snapshots:
             elif status and (stat.S_ISLNK(status.st_mode) or os.access(full, os.R_OK)):
                 kept.append(path)
                 total += status.st_size
+                if status.st_ctime > just_now:
+                    snapshot.fresh.append(path)
                 if mode_of(status) != _usual_mode(status.st_mode, usual):
                     snapshot.modes[path] = status.st_mode
                 continue
@@ -250,6 +266,9 @@ class Snapshots:
         if total > MAX_BYTES:
             raise TooLarge(f"it has more than {MAX_BYTES >> 30} GB of files that git does not ignore")
         return kept, dropped
+
+    def _usual_permissions(self) -> int:
+        return stat.S_IMODE((self._store / "info" / "attributes").stat().st_mode)
 
     def _start(self, draft: Path) -> None:
         if self._index.exists() and not draft.exists():
@@ -265,12 +284,14 @@ class Snapshots:
         packed = len(kept) >= _PACKED_FROM and self._version() >= (2, 37)
         adding = ("-c", "core.bigFileThreshold=1") if packed else ()
         adding += ("update-index", "-z", "--add", "--remove", "--replace", "--stdin")
-        try:
-            self._git(*adding, stdin=_terminated(kept), index=draft)
-        except GitTimeout:
-            raise
-        except GitError:  # A file went away while git was reading it.
-            self._git(*adding, stdin=_terminated(kept), index=draft)
+        for start in range(0, max(1, len(kept)), _PACKED_UP_TO):
+            names = _terminated(kept[start : start + _PACKED_UP_TO])
+            try:
+                self._git(*adding, stdin=names, index=draft)
+            except GitTimeout:
+                raise
+            except GitError:  # A file went away while git was reading it.
+                self._git(*adding, stdin=names, index=draft)
 
     def _version(self) -> tuple[int, ...]:
         return tuple(map(int, re.findall(rb"\d+", self._git("version"))[:2]))

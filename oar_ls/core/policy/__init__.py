@@ -47,7 +47,11 @@ def judge(
             writes = not needs.only_reads(call, place)
         wanted = [] if mode == "autopilot" else _needs(call, mode, place)
     except (OSError, ValueError, RecursionError):
-        wanted = [] if mode == "autopilot" else [Need("it names a path that cannot be checked")]
+        wanted = (
+            []
+            if mode == "autopilot"
+            else [Need("it names a path that cannot be checked", only_reads=not writes)]
+        )
 
     if mode == "plan" and (writes or not all(need.only_reads for need in wanted)):
         cause = (

@@ -48,19 +48,24 @@ class Site:
         try:
             await web.TCPSite(runner, "127.0.0.1", 0).start()
             async with anyio.create_task_group() as group:
-                group.start_soon(self._watch)
-                yield f"http://127.0.0.1:{runner.addresses[0][1]}/{self._token}/"
-                group.cancel_scope.cancel()
+                stop = anyio.Event()  # Cancelling alone leaves the watcher's thread waiting for seconds.
+                group.start_soon(self._watch, stop)
+                try:
+                    yield f"http://127.0.0.1:{runner.addresses[0][1]}/{self._token}/"
+                finally:
+                    stop.set()
         finally:
             with anyio.move_on_after(2, shield=True):
                 await runner.cleanup()
 
-    async def _watch(self) -> None:
+    async def _watch(self, stop: anyio.Event) -> None:
         def is_served(_: watchfiles.Change, path: str) -> bool:
             return not is_private(Path(os.path.relpath(path, self._root)))
 
         with suppress(OSError, RuntimeError):  # Without a watcher, say for lack of handles, pages still load.
-            changes = watchfiles.awatch(self._root, watch_filter=is_served, ignore_permission_denied=True)
+            changes = watchfiles.awatch(
+                self._root, watch_filter=is_served, stop_event=stop, ignore_permission_denied=True
+            )
             async for _ in changes:
                 for page in list(self._pages):
                     with suppress(ConnectionError):
