@@ -70,7 +70,7 @@ class App:
             await self.accounts.finish_install()
 
     async def stop_work(self) -> None:
-        await self.conversations.owners.stop_turns()
+        await self.conversations.owners.stop_turns("Stopped, as its server was told to end.")
 
     async def _vacate(self, provider: str) -> None:
         await self.conversations.vacate(provider)

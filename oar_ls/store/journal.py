@@ -26,6 +26,7 @@ class Journal:
         self._db = db
         self._id = conversation_id
         self._redact = redact
+        self._keep_from = 0
         self.seq = History(db, conversation_id).seq()
 
     def put_conversation(self, conversation: Conversation, *, relist: bool) -> None:
@@ -82,11 +83,13 @@ class Journal:
                 SELECT coalesce(min(seq), ?2) FROM items INDEXED BY open_items
                 WHERE conversation = ?1 AND open AND json_extract(data, '$.status') = 'running'))""",
             self._id,
-            self.seq - _TAIL,
+            max(self.seq - _TAIL, self._keep_from - 1),
         )
 
     def _announce(self, kind: str, value: object) -> str:
-        data = self._redact(dumps(value))
+        data = self._redact(plain := dumps(value))
+        if data != plain:  # The key may have streamed in pieces, which the events before this one hold.
+            self._keep_from = self.seq + 1
         self._add_event(f'{{"type":"{kind}","{kind}":{data}}}')
         return data
 

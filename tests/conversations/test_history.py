@@ -1,5 +1,7 @@
 import json
+import sqlite3
 import unicodedata
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -97,13 +99,15 @@ def test_any_text_is_a_valid_query(stage, query):
 def test_export_holds_the_conversation_and_no_key(stage):
     chat = stage.new_chat(mode="autopilot")
     stage.file(f"```\n{stage.rig.key}\n").rename(stage.folder / "notes.md")
-    cue = stage.cue(Think("Hm."), Shell("cat notes.md"), Say("It is a key."))
+    cue = stage.cue(Think("Hm."), Shell("cat notes.md"), Say(f"It is {stage.rig.key}.", 4, 0.05))
     chat.run(cue)
     document = chat.request("oar/conversation/export")
     assert document["fileName"] == f"{cue}.md"
     assert f"## You\n\n{cue}\n\n## Claude API\n\n> *Thinking:* Hm." in document["text"]
-    assert "````\n```\n[key]\n````\n\nIt is a key." in document["text"]
+    assert "````\n```\n[key]\n````\n\nIt is [key]." in document["text"]
     assert json.loads(chat.request("oar/conversation/export", format="json")["text"])["items"] == chat.items()
+    with closing(sqlite3.connect(stage.home.oar / "data" / "history.db")) as db:
+        assert not db.execute("SELECT * FROM events WHERE data LIKE '%sk-ant%'").fetchall()
     assert not any(
         stage.rig.key.encode() in path.read_bytes() for path in (stage.home.oar / "data").glob("history.db*")
     )

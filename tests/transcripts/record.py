@@ -5,6 +5,7 @@ server's own snapshot at the end, so no `apply` is checked against itself.
 """
 
 import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -61,9 +62,8 @@ def main():
                 last = max(index for index, event in enumerate(chat.events) if event["type"] == "snapshot")
                 expected = {key: value for key, value in chat.events[last].items() if key != "type"}
                 text = json.dumps({"events": chat.events[:last], "expected": expected}, ensure_ascii=False)
-                Path(__file__).with_name(f"{scene.__name__}.json").write_text(
-                    text.replace(root, "").replace(root.replace("/", "-"), "") + "\n"
-                )
+                text = re.sub(r"/\S+\.output", "/task.output", text)
+                Path(__file__).with_name(f"{scene.__name__}.json").write_text(text.replace(root, "") + "\n")
         finally:
             stage.close()
 

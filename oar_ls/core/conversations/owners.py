@@ -15,6 +15,7 @@ from oar_ls.core.conversations.spare import Spare
 from oar_ls.protocol.chat import ConversationRef
 from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.methods import Method
+from oar_ls.providers.updates import Notice
 from oar_ls.store.history import History
 from oar_ls.store.locks import Lock
 
@@ -82,14 +83,15 @@ class Owners:
             if any(self._services.editors.presence.watchers(runner.record.id) for runner in working):
                 watched_at = anyio.current_time()
             elif anyio.current_time() - watched_at >= seconds:
-                await self.stop_turns()
+                await self.stop_turns("Stopped, as no editor had this conversation open.")
                 return
             await anyio.sleep(_LINGER_STEP)
 
-    async def stop_turns(self) -> None:
+    async def stop_turns(self, why: str) -> None:
         runners = self._working()
         with suppress(OarError), anyio.move_on_after(_STOP_SECONDS):
             for runner in runners:
+                runner.transcriber.notice(Notice(why))
                 runner.stop()
             for runner in runners:
                 await runner.turn_closed()

@@ -147,7 +147,8 @@ class Relay:
     ) -> int:
         """How many prompts the user has allowed, this one included."""
         messaging.check_text(prompt or "")
-        if capabilities.agent and capabilities.modes != "enforced" and _rank(runner) != "autopilot":
+        ungated = capabilities.agent and capabilities.modes != "enforced"
+        if ungated and _rank(runner) != "autopilot":
             raise OarError("unsupported", "That agent cannot be held to this conversation's mode.")
         if uses := self._allowances.get((runner.record.id, target_id)):
             return uses
@@ -155,7 +156,7 @@ class Relay:
         card = Card(
             type="approval", title=f"Send this to {target}?", choices=[ALLOW, _ALWAYS, DENY], tool=tool
         )
-        answer = await runner.cards.ask(card)
+        answer = await runner.cards.ask(card, "That agent acts without asking." if ungated else "")
         if answer is None or answer.choice == "deny":
             raise OarError("invalid", f"The user did not allow this. {answer.text if answer else ''}".strip())
         return _PROMPTS_PER_APPROVAL if answer.choice == "always" else 1

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 
 import anyio
@@ -74,6 +75,8 @@ async def delete(runner: Runner, params: chat.ConversationRef) -> None:
     services.store.signals.broadcast(LIST_CHANGED)
     with anyio.CancelScope(shield=True):
         await runner.agent.gone()
+        with suppress(OSError):  # Windows keeps a file that is open.
+            services.store.paths.conversation_lock(conversation_id).unlink()
         await services.previews.close(conversation_id)
         await services.changes.forget(conversation_id)
         await anyio.to_thread.run_sync(shutil.rmtree, runner.record.files, True)
