@@ -6,6 +6,7 @@ local window = require("oar.ui.window")
 
 local api = vim.api
 local NAMESPACE = api.nvim_create_namespace("oar.canvas")
+local CONCEALS = { conceal = "", space = " " }
 
 ---@class oar.Entry
 ---@field key string
@@ -106,9 +107,12 @@ function Canvas:write(entry, old)
   local wins, opened = folds and vim.fn.win_findbuf(self.buf) or {}, {}
   for _, win in ipairs(wins) do
     if was.fold and #was.lines > 1 then
-      opened[win] = api.nvim_win_call(win, function()
+      local open = api.nvim_win_call(win, function()
         return vim.fn.foldclosed(row + 1) == -1
       end)
+      if open ~= (was.fold == "open") then
+        opened[win] = open -- The user's doing, which stays.
+      end
     end
   end
 
@@ -264,9 +268,8 @@ function Canvas:paint_entry(entry, from, to)
     if first <= last then
       syntax.paint(block, region, first, last, function(row, left, right, group)
         -- Hiding characters would put a table's columns out of line.
-        local hidden = group == "conceal" and not block.lines[row]:find("^%s*|")
-        local style = { end_col = right, strict = false, conceal = hidden and "" or nil }
-        style.hl_group = group ~= "conceal" and group or nil
+        local style = { end_col = right, strict = false, hl_group = not CONCEALS[group] and group or nil }
+        style.conceal = not block.lines[row]:find("^%s*|") and CONCEALS[group] or nil
         api.nvim_buf_set_extmark(self.buf, NAMESPACE, entry.row + row - 1, left, style)
       end)
     end

@@ -10,6 +10,7 @@ local PROSE = {
   markdown = [[
     (atx_heading) @OarTitle
     (setext_heading) @OarTitle
+    (atx_heading . (_) @OarMuted)
     (pipe_table_header (pipe_table_cell) @markup.strong)
     [(list_marker_minus) (list_marker_star) (list_marker_plus) (list_marker_dot) (list_marker_parenthesis)
      (block_quote_marker) (thematic_break) (pipe_table_delimiter_row) (task_list_marker_unchecked)] @OarMuted
@@ -21,14 +22,15 @@ local PROSE = {
     (code_span) @OarLiteral
     (emphasis) @markup.italic
     (strong_emphasis) @markup.strong
-    [(code_span_delimiter)] @conceal
+    (code_span_delimiter) @conceal
     (emphasis (emphasis_delimiter) @conceal)
     (strong_emphasis (emphasis_delimiter) @conceal)
     [(uri_autolink) (image_description)] @OarLink
     (inline_link (link_text) @OarLink)
-    (inline_link ["[" "]"] @conceal)
+    (inline_link "[" @conceal "]" @space)
     (inline_link ["(" (link_destination) ")"] @OarMuted)
-    (image ["!" "[" "]"] @conceal)
+    (image ["!" "["] @conceal)
+    (image "]" @space)
     (image ["(" (link_destination) ")"] @OarMuted)
   ]],
 }

@@ -1,0 +1,60 @@
+import os
+
+import pytest
+
+from tests.neovim.driver import Neovim
+from tests.support.home import Home
+
+
+def pytest_generate_tests(metafunc):
+    """With OAR_SHOTS, every journey also runs at 80x24."""
+    if "editor" in metafunc.fixturenames and os.environ.get("OAR_SHOTS"):
+        metafunc.parametrize("size", [(140, 44), (80, 24)], ids=["full", "small"], scope="session")
+
+
+@pytest.fixture(scope="session")
+def size():
+    return (140, 44)
+
+
+@pytest.fixture(scope="session")
+def shared_home(tmp_path_factory):
+    with Home(tmp_path_factory.mktemp("neovim")) as home:
+        home.add("claude-api")
+        home.add("openai-image")
+        home.connect().request("oar/folder/trust", folder=str(home.folder), trusted=False)
+        yield home
+
+
+@pytest.fixture(scope="session")
+def editor(shared_home, size):
+    with Neovim(shared_home, size=size) as neovim:
+        yield neovim
+
+
+@pytest.fixture
+def nvim(editor, shared_home):
+    """The shared Neovim, with a new chat and no other buffer."""
+    editor.keys("<Esc><Esc>")
+    editor.command("silent! tabonly! | silent! fclose! | new | silent! only! | silent! %bwipeout!")
+    editor.lua("opened, notices = {}, {} vim.cmd('messages clear')")
+    yield editor.new("claude-api")
+    shared_home.script.release()
+    print(shared_home.log()[-3000:])
+    editor.check()
+
+
+@pytest.fixture
+def script(shared_home):
+    return shared_home.script
+
+
+@pytest.fixture
+def folder(shared_home):
+    return shared_home.folder
+
+
+@pytest.fixture
+def other(shared_home):
+    """Another window on the same home."""
+    return shared_home.clients[0]

@@ -1,0 +1,100 @@
+"""Other conversations, other windows, and the panel itself."""
+
+import json
+
+from tests.vendors.script import Hold, Say, Shell
+
+
+def test_rename_export_fork_archive_and_delete(nvim, script, folder):
+    nvim.run(script.on("First about medlars", Say("Medlars must soften.")))
+    nvim.run(script.on("Then about rowans", Say("Rowans are bitter.")))
+    original = nvim.conversation["id"]
+    nvim.command("Oar rename Odd fruit")
+    nvim.sees("Odd fruit")
+    nvim.command("Oar export chat.json")
+    nvim.hears("Exported")
+    assert "Rowans are bitter." in json.dumps(json.loads((folder / "chat.json").read_text()))
+
+    nvim.write("a draft to keep")
+    nvim.point("must soften")
+    nvim.keys("gb")
+    nvim.until(lambda: nvim.conversation["id"] != original and "Medlars" in nvim.transcript)
+    assert "Rowans" not in nvim.transcript
+    assert nvim.draft == ""
+    nvim.command("Oar delete")
+    nvim.sees("cannot be undone")
+    nvim.shot("confirm")
+    nvim.keys("<Tab><CR>")
+    nvim.until(lambda: (nvim.conversation or {}).get("id") == original and nvim.draft == "a draft to keep")
+
+    nvim.command("Oar archive")
+    nvim.hears("Archived")
+    nvim.new()
+    nvim.command("Oar history archived")
+    nvim.choose("Odd fruit")
+    nvim.sees("archived", "Rowans are bitter.")
+    nvim.command("Oar continue")
+    nvim.choose("Claude API")
+    nvim.until(lambda: nvim.conversation["id"] != original and "Rowans" in nvim.transcript)
+
+
+def test_search_and_scrolling_reach_older_pages(nvim, script, other):
+    chat = other.create("claude-api")
+    chat.run(script.on("Name a rare fruit", Say("The jaboticaba.")))
+    for number in range(130):
+        chat.send("/preview list", messageId=f"filler-{number}")
+    nvim.command("Oar history")
+    nvim.choose("Name a rare fruit")
+    nvim.until(lambda: nvim.conversation["id"] == chat.id and nvim.transcript.count("\n") > 50)
+    assert "jaboticaba" not in nvim.transcript
+    nvim.keys("<Esc><C-w>k")
+    nvim.until(lambda: nvim.keys("gg") or "jaboticaba" in nvim.transcript)
+
+    nvim.new()
+    nvim.command("Oar search JABOTICABA")
+    nvim.choose("jaboticaba")
+    nvim.until(lambda: nvim.lua("return vim.api.nvim_get_current_line()") == "The jaboticaba.")
+
+
+def test_a_hidden_chat_calls_for_the_user_and_is_live_in_another_window(nvim, script, other):
+    hold = Hold()
+    nvim.send(script.on("Work while I am away", hold, Shell("mkdir away"), Say("All done here.")))
+    chat = other.open(nvim.conversation["id"])
+    nvim.keys("<Esc>q")
+    assert nvim.lua("return #vim.api.nvim_list_wins()") == 1
+    hold.release()
+    nvim.hears("needs you")
+    chat.answer(chat.card(), "deny")
+    nvim.hears("has answered")
+    nvim.keys("<Plug>(oar-toggle)")
+    nvim.sees("All done here.")
+    chat.until(lambda: chat.conversation["state"] == "idle")
+    chat.send(script.on("From the other window", Say("Heard in both.")))
+    nvim.sees("From the other window", "Heard in both.")
+
+
+def test_the_panel_its_keys_and_the_command_line(nvim):
+    nvim.sees("Claude API", "in use")
+    nvim.shot("welcome")
+    nvim.keys("<Esc><C-w>kg?")
+    nvim.sees("Keys", "Yank the code block")
+    nvim.shot("keys")
+    nvim.keys("<Esc>")
+    assert nvim.filetype == "oar"
+
+    def completions(line):
+        return nvim.lua("return vim.fn.getcompletion(..., 'cmdline')", line)
+
+    assert completions("Oar mo") == ["mode", "model"]
+    assert completions("Oar mode a") == ["ask", "agent", "autopilot"]
+    nvim.command("Oar frobnicate")
+    nvim.hears("There is no `:Oar frobnicate`")
+    nvim.command("Oar mode sideways")
+    nvim.hears("sideways")
+
+    nvim.command("quit")
+    assert nvim.lua("return #vim.api.nvim_list_wins()") == 1
+    nvim.command("tab Oar")
+    assert nvim.lua("return { vim.fn.tabpagenr(), vim.fn.winnr('$') }") == [2, 2]
+    nvim.command("Oar toggle")
+    assert nvim.lua("return vim.fn.tabpagenr('$')") == 1

@@ -1,0 +1,114 @@
+"""From a fresh home to a first reply, and what outlives Neovim or the server."""
+
+
+
+from tests.accounts import scenes
+from tests.neovim.driver import Neovim
+from tests.support.client import alive, until
+from tests.vendors.copilot import USER_CODE
+from tests.vendors.script import Fail, Hold, Say, Shell
+
+
+def set_field(nvim, label, text):
+    nvim.point(label + "  ")
+    nvim.keys("f[<CR>")
+    nvim.enter(label, text)
+
+
+def test_from_a_pasted_key_to_a_first_reply_and_its_usage(home, size):
+    rig = home.add("deepseek")
+    with Neovim(home, size=size) as nvim:
+        nvim.open().sees("DeepSeek")
+        nvim.shot("first-run")
+        nvim.command("Oar settings")
+        nvim.sees("Providers")
+        nvim.shot("providers")
+        nvim.press("DeepSeek")
+        set_field(nvim, "Base URL", rig.url)
+        nvim.sees("[" + rig.url)
+        set_field(nvim, "API key", f" {rig.key} ")
+        nvim.sees("[Remove]")
+        nvim.shot("settings")
+        assert rig.key not in str(nvim.screen()) + nvim.lua("return vim.fn.execute('history all')")
+        nvim.keys("q")
+
+        nvim.new("deepseek").run(home.script.on("Hello there", Say("A first reply.")))
+        nvim.sees("A first reply.")
+        assert home.script.heard("Hello there")[-1].key == rig.key
+        nvim.run(home.script.on("Spend it all", Fail(402)))
+        nvim.press("[Top up DeepSeek]")
+        assert "deepseek.com" in nvim.until(lambda: nvim.opened)[0]
+
+        nvim.command("Oar usage")
+        nvim.sees("Usage", "Estimated")
+        nvim.shot("usage")
+        nvim.press("[Overview]")
+        nvim.sees("By model", "━")
+        nvim.shot("overview")
+
+
+def test_installing_a_cli_and_signing_in_by_device_code(home, size):
+    scene = scenes.NotInstalled(home)
+    scene.rig.sign_out(home)
+    home.connect().close()
+    with Neovim(home, size=size) as nvim, Neovim(home, size=size) as second:
+        nvim.open().press("[Install")
+        nvim.sees("npm install -g @github/copilot")
+        nvim.shot("install")
+        nvim.press("[Go ahead]")
+        nvim.sees(scene.FIRST_LINE)
+        second.command("Oar settings copilot")
+        second.sees(scene.FIRST_LINE)
+        second.shot("installing")
+        scene.finish()
+
+        nvim.press("[Sign in]")
+        nvim.sees(USER_CODE)
+        nvim.shot("sign-in")
+        nvim.press("[Copy the code]")
+        nvim.hears(USER_CODE)
+        nvim.press("[Open the link]")
+        assert "/device" in nvim.until(lambda: nvim.opened)[0]
+        scene.rig.authorized.set()
+        nvim.sees("octo-tester")
+        nvim.keys("q")
+        nvim.run(home.script.on("Hello there", Say("A first reply.")))
+        nvim.sees("A first reply.")
+
+
+def test_a_turn_outlives_neovim_and_a_chat_outlives_the_server(home, size):
+    rig = home.add("claude-api")
+    rig.plant_hook(home.folder, home.root / "hook-ran")
+    home.connect().close()
+    hold = Hold()
+    with Neovim(home, size=size) as first, Neovim(home, size=size) as second:
+        first.new("claude-api").write(home.script.on("Keep going", hold, Shell("mkdir later"), Say("Made it.")))
+        first.keys("<C-s>")
+        first.sees("Folder trust")
+        first.shot("trust")
+        first.keys("<CR>")
+        hold.wait()
+        first.write("an unsent thought")
+        server = first.server()
+        first.quit()
+        hold.release()
+
+        second.open().sees("[Allow]", "an unsent thought")
+        second.keys("<Esc>ga<CR>")
+        second.sees("Made it.")
+        assert (home.folder / "later").is_dir()
+        until(lambda: not alive([server]), "the first server to exit")
+
+        second.keys("dd")
+        second.send(home.script.on("Be cut off", Say("Half a reply"), Hold()))
+        second.sees("Half a reply")
+        workers = second.server().children(recursive=True)
+        second.server().kill()
+        second.sees("server has stopped")
+        second.shot("crashed")
+        second.press("[Restart the server]")
+        second.sees("Half a reply", "Interrupted")
+        until(lambda: not alive(workers), "the agent to end")
+        second.run(home.script.on("Are you back?", Say("I am.")))
+        assert "Keep going" in home.script.heard("Are you back?")[-1].text
+        assert not (home.root / "hook-ran").exists()
