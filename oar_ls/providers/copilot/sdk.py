@@ -6,9 +6,11 @@ since the SDK's classes cost more than all else on a chunk's path, and reject wh
 """
 
 import asyncio
+import json
 import logging
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, Any, NoReturn
@@ -158,7 +160,16 @@ def _options(spec: SessionSpec, listener: Listener) -> dict[str, Any]:
         Tool(tool.name, tool.description, parameters=dict(tool.schema), skip_permission=True, defer="never")
         for tool in spec.tools
     ]
-    return {
+    trust: dict[str, Any] = {}
+    if (
+        trusted
+    ):  # the runtime lets only a new session be trusted, which is what loads the folder's MCP servers
+        trust = (
+            {"mcp_servers": _mcp_servers(spec.folder)}
+            if spec.resume
+            else {"trust_working_directory": "session"}
+        )
+    return trust | {
         "client_name": "oar-ls",
         "working_directory": str(spec.folder),
         "streaming": True,
@@ -173,6 +184,16 @@ def _options(spec: SessionSpec, listener: Listener) -> dict[str, Any]:
         "enable_file_hooks": trusted,
         "enable_config_discovery": trusted,
         "enable_host_git_operations": trusted,
-        "trust_working_directory": "session" if trusted else None,
         "skip_custom_instructions": None if trusted else True,
     }
+
+
+def _mcp_servers(folder: Path) -> dict[str, Json]:
+    servers = {}
+    for name in (".github/mcp.json", ".mcp.json"):
+        with suppress(OSError, ValueError, TypeError, AttributeError):
+            listed = json.loads((folder / name).read_bytes())
+            servers |= {
+                key: {"tools": ["*"], **each} for key, each in listed.get("mcpServers", listed).items()
+            }
+    return servers

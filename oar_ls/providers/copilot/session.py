@@ -113,7 +113,9 @@ class CopilotSession:
             self._group.start_soon(answer, data, agent)
         elif kind in _ANSWERED:
             self._gate.withdraw(data["requestId"])
-        elif kind in ("session.background_tasks_changed", "subagent.started", *_SUBAGENT_ENDED):
+        elif kind == "subagent.started" and agent:
+            self._tasks.on_subagent(agent, data)
+        elif kind in ("session.background_tasks_changed", *_SUBAGENT_ENDED):
             if agent and kind in _SUBAGENT_ENDED:
                 self._gate.withdraw_agent(agent)
             if self._tasks.changed():
@@ -151,7 +153,7 @@ class CopilotSession:
 
     def _halt(self) -> None:
         if self._turns.hold():
-            self._group.start_soon(self._turns.halt)
+            self._group.start_soon(self._turns.halt, lambda: self._gate.withdraw_agent(None))
 
     async def _propose(self, arguments: Json) -> None:
         """Stops the turn here: the runtime's own answers would call the plan approved, or end background work."""

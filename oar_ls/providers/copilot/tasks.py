@@ -74,6 +74,12 @@ class Tasks:
             elif not console.is_task and (data.get("shellExecution") or not data.get("success")):
                 self._consoles.pop(call_id).path.unlink(missing_ok=True)
 
+    def on_subagent(self, agent: str, data: Json) -> None:
+        """At once, for the call that starts a background one ends before a `refresh` would."""
+        self._used = True
+        title = data.get("agentDescription") or data.get("agentDisplayName", "Subagent")
+        self._report({"type": "agent", "id": agent, "status": "running", "description": title, **data})
+
     async def refresh(self) -> None:
         async with self._reading:
             while self._stale:
@@ -117,7 +123,8 @@ class Tasks:
         is_shell = task["type"] == "shell"
         if task["type"] not in ("shell", "agent") or (is_shell and task.get("executionMode") == "sync"):
             return
-        task_id = f"{task['id']}@{task['startedAt']}"  # the agent may name a new shell after an old one
+        # The agent may name a new shell after an old one.
+        task_id = f"{task['id']}@{task['startedAt']}" if is_shell else task["id"]
         before, self._known[task_id] = self._known.get(task_id), task
         status = _status(task)
         if before and (_status(before) == status or "running" not in (_status(before), status)):

@@ -1,7 +1,7 @@
 """Where one of our turns begins and ends among the runtime's, and what became of each message."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import anyio
@@ -69,14 +69,18 @@ class Turns:
                 self._taken_early.clear()
         self._release()
 
-    async def halt(self) -> None:
-        """Ends the turn. Background work goes on, which an abort would not let it."""
+    async def halt(self, release: Callable[[], None]) -> None:
+        """Ends the turn. Background work goes on, which an abort would not let it.
+
+        `release` answers whatever the main agent is waiting on us for, as it does not stop until then.
+        """
         self._is_halting = True
         with anyio.move_on_after(_PATIENCE) as patience:
             async with self._lock:
                 await self._withdraw()
                 with suppress(Refusal):
                     if (await self._link.call("interruptMainTurn")).get("interrupted"):
+                        release()
                         await self._idle.wait()
                 self._waiting.clear()
                 await self._tasks.stop_foreground()
