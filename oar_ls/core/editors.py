@@ -47,12 +47,16 @@ class Editors:
         self.presence.set_unsaved(map(str, self._unsaved))
 
     def is_unsaved(self, path: Path) -> bool:
-        return bool(self.presence.unsaved_in(str(path.resolve())))
+        return bool(self.presence.unsaved_in(str(path.resolve()))) or self.text(path) is not None
 
     def text(self, path: Path) -> str | None:
         """A file's text in this window, if it has unsaved changes there."""
-        opened_as = self._unsaved.get(path.resolve())
-        return self._client.document(opened_as) if opened_as else None
+        text = self._client.document(path)
+        if text is None or self._client.options.editor:
+            return text if path.resolve() in self._unsaved else None
+        with suppress(OSError):  # A plain LSP client names no unsaved files, so the disk has to tell.
+            return None if path.read_text("utf-8-sig", "replace").splitlines() == text.splitlines() else text
+        return text
 
     async def save(self, path: Path) -> None:
         """Has the file saved. An editor that cannot do so keeps its version in the buffer."""

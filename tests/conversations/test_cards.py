@@ -112,6 +112,17 @@ def test_an_edit_to_an_unsaved_file_asks_and_keeps_both_changes(stage):
     editor.close()
 
 
+def test_document_sync_alone_protects_an_unsaved_file(stage):
+    chat, path = stage.chat("autopilot"), stage.file("on disk\n")
+    document = {"uri": path.as_uri(), "languageId": "text", "version": 1, "text": "only in the buffer\n"}
+    stage.client.notify("textDocument/didOpen", textDocument=document)
+    message = chat.send(f"{stage.cue(Edit(path.name, 'disk', 'DISK'), Say('Done.'))} @{path.name}")
+    chat.answer(chat.card(), "deny")
+    chat.ended(message)
+    assert stage.script.heard("only in the buffer")
+    assert path.read_text() == "on disk\n"
+
+
 FORM = Card(
     type="question",
     title="",

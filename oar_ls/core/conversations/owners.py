@@ -7,11 +7,13 @@ from typing import TypeVar, cast
 
 import anyio
 
+from oar_ls.core.accounts.setups import TOPIC as PROVIDERS_CHANGED
 from oar_ls.core.conversations.orders import ORDERS
 from oar_ls.core.conversations.ownership import LetGoError, Ownership, owner_topic
 from oar_ls.core.conversations.runner import Runner
 from oar_ls.core.conversations.services import Services
 from oar_ls.core.conversations.spare import Spare
+from oar_ls.core.usage import TOPIC as USAGE_CHANGED
 from oar_ls.protocol.chat import ConversationRef
 from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.methods import Method
@@ -72,6 +74,15 @@ class Owners:
         """Does the job unless another server has the conversation, and does not wait for it."""
         if (ownership := self._claim(conversation_id)) and not ownership.ending:
             ownership.post(job).add_done_callback(lambda future: future.cancelled() or future.exception())
+
+    async def enforce_caps(self) -> None:
+        with self._services.store.signals.listen(USAGE_CHANGED, PROVIDERS_CHANGED) as bell:
+            while True:
+                await bell.wait()
+                for ownership in list(self._owned.values()):
+                    if ownership.runner and not ownership.ending:
+                        with suppress(OarError):
+                            ownership.runner.enforce_cap()
 
     async def linger(self, seconds: float) -> None:
         self.spare.discard()

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from oar_ls.core.conversations import compaction
-from oar_ls.core.conversations.spending import Booking, over_cap
+from oar_ls.core.conversations.spending import Booking
 from oar_ls.protocol.common import now
 from oar_ls.providers import updates
 from oar_ls.providers.requests import ToolCall
@@ -93,8 +93,3 @@ async def _book(runner: "Runner", booking: Booking) -> None:
     usage = await runner.spending.book(booking)
     if not (runner.turn and runner.turn.id == booking[0]):
         runner.record.update_turn(booking[0], usage=usage)
-    if error := over_cap(runner.services, runner.record.conversation.provider):
-        if runner.turn is None:
-            runner.dismiss_agent()
-        elif not runner.turn.over:
-            runner.stop(error)

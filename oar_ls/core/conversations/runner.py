@@ -18,7 +18,7 @@ from oar_ls.core.conversations.queue import Queue
 from oar_ls.core.conversations.record import Record
 from oar_ls.core.conversations.services import Services
 from oar_ls.core.conversations.spare import Spare
-from oar_ls.core.conversations.spending import Spending
+from oar_ls.core.conversations.spending import Spending, over_cap
 from oar_ls.core.conversations.state import is_live
 from oar_ls.core.conversations.tasks import Tasks
 from oar_ls.core.conversations.transcriber import Transcriber
@@ -134,6 +134,14 @@ class Runner:
             elif self.record.turn:
                 self.record.update_turn(self.record.turn.id, resumes_at=None)
             self.cards.expire("the turn was stopped")
+
+    def enforce_cap(self) -> None:
+        """At the monthly cap, ends whatever could spend more. Any conversation may have reached it."""
+        if self.working and (error := over_cap(self.services, self.record.conversation.provider)):
+            if self.turn is None:
+                self.dismiss_agent()
+            elif not self.turn.over and not self.turn.stopped:
+                self.stop(error)
 
     async def turn_closed(self) -> None:
         if self.turn:

@@ -5,6 +5,7 @@ import uuid
 import anyio
 from attrs import evolve
 
+from oar_ls.core.accounts.setups import TOPIC as PROVIDERS_CHANGED
 from oar_ls.core.conversations.services import Services
 from oar_ls.core.conversations.worker import Worker, session_spec
 from oar_ls.core.trust import TRUST_CHANGED
@@ -69,7 +70,7 @@ class Spare:
             config = await self._services.accounts.require(conversation.provider)
             return session_spec(self._services, conversation, config, None)
 
-        with scope, self._services.store.signals.listen("providers", TRUST_CHANGED) as changed:
+        with scope, self._services.store.signals.listen(PROVIDERS_CHANGED, TRUST_CHANGED) as changed:
             with anyio.move_on_after(IDLE_SECONDS):
                 await anyio.sleep(_QUIET_SECONDS)
                 try:
