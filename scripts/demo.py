@@ -66,7 +66,9 @@ def run(editor_path: str | None) -> int:
         home.script = DemoScript(home.folder)
         home.settings["linger_minutes"] = 0
         rig = home.add("claude-api")
-        home.connect().close()
+        setup = home.connect()
+        setup.request("oar/folder/trust", folder=str(home.folder), trusted=True)
+        setup.close()
         print(
             "This demo needs no account. The server and Claude Code are real, and the model is scripted.\n"
             "It works on a sample project in a temporary folder, and leaves your own settings alone.\n",

@@ -36,7 +36,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _folder(text: str) -> Path:
-    path = Path(text).expanduser()
+    path = Path(text)
     if not path.is_dir():
         raise argparse.ArgumentTypeError(f"{text} is not a folder")
     return path.resolve()

@@ -81,7 +81,7 @@ class Errand:
         ).question:
             if not self.person:
                 tell(
-                    "This folder is not trusted, so its own agent settings are off. See --trust.",
+                    "The folder is not trusted, so any agent settings in it are off. See --trust.",
                     DIM,
                 )
                 return
@@ -116,7 +116,7 @@ class Errand:
             conversation_id=conversation_id,
             message_id=message_id,
             text=self.text,
-            attachments=[Attachment(path=str(path.expanduser().absolute())) for path in self.attach],
+            attachments=[Attachment(path=str(path.absolute())) for path in self.attach],
             mode=self.mode,
             model=self.model,
             effort=self.effort,

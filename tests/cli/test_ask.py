@@ -89,7 +89,7 @@ def test_trust_approvals_and_questions_on_a_terminal(home, window):
 def test_a_plan_is_reviewed_and_carried_out_with_the_prompt_on_a_pipe(home, window):
     home.script.on("plan it", Plan("1. Write the file."), Say("Planned."))
     piped = ["sh", "-c", 'echo plan it | "$@"', "sh", *OAR_LS]
-    with Terminal(home, *ASK, "--mode", "plan", command=piped) as terminal:
+    with Terminal(home, *ASK, "--trust", "--mode", "plan", command=piped) as terminal:
         terminal.expect("1. Write the file.")
         terminal.expect("Implement in autopilot")
         home.script.on("plan it", Plan("1. Write the file."), Write("built.txt", "x"), Say("Built."))
@@ -100,7 +100,7 @@ def test_a_plan_is_reviewed_and_carried_out_with_the_prompt_on_a_pipe(home, wind
 
 
 def test_ctrl_c_stops_the_turn_and_leaves_no_process(home, window):
-    with Terminal(home, *ASK, home.script.on("go on", Say("Starting now."), Hold())) as terminal:
+    with Terminal(home, *ASK, "--trust", home.script.on("go on", Say("Starting now."), Hold())) as terminal:
         terminal.expect("Starting now.")
         children = psutil.Process(terminal.process.pid).children(recursive=True)
         terminal.type("\x03")

@@ -91,7 +91,7 @@ def test_the_installed_extension_knows_its_server(installed, bare):
 
 def test_open_starts_neovim_with_the_chat(installed, bare):
     bare.add("claude-api")
-    bare.connect()
+    bare.connect().request("oar/folder/trust", folder=str(bare.folder), trusted=True)
     bare.env["PATH"] = os.pathsep.join([str(tools.nvim().parent), os.defpath])
     assert "needs a terminal" in oar_ls(bare, "open", command=installed).stderr
     with Terminal(bare, "open", command=installed) as terminal:
