@@ -3,14 +3,17 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+import anyio
 
 from oar_ls.protocol.errors import OarError
 from oar_ls.store import files
 from oar_ls.store.locks import Lock
 from oar_ls.store.paths import Paths
+from oar_ls.store.watching import watch
 
 Key = tuple[str, ...]
 
@@ -50,16 +53,22 @@ class SettingsFile:
     def is_blank(self) -> bool:
         return not any(files.stamp(self.path)[-1:])
 
-    async def changes(self) -> AsyncIterator[None]:
-        import watchfiles
+    async def watch(self, changed: Callable[[], None]) -> None:
+        """Until cancelled. A link's target is watched too."""
+        paths = {self.path, self.path.resolve()}
+        names = {path.name for path in paths}
 
-        watched = {self.path, self.path.resolve()}
-        async for _ in watchfiles.awatch(
-            *{path.parent for path in watched if path.parent.is_dir()},
-            watch_filter=lambda _, changed: Path(changed).name in {path.name for path in watched},
-            recursive=False,
-        ):
-            yield
+        async def watch_folder(folder: Path) -> None:
+            await watch(
+                folder,
+                lambda _: changed(),
+                watch_filter=lambda _, name: Path(name).name in names,
+                recursive=False,
+            )
+
+        async with anyio.create_task_group() as group:
+            for folder in {path.parent.resolve() for path in paths if path.parent.is_dir()}:
+                group.start_soon(watch_folder, folder)
 
     def _text(self) -> str:
         try:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import trustme
 
+from oar_ls.providers.claude.rows import CLAUDE_API
 from tests.accounts.scenes import checked, configure, fields, info, labels, page, press
 from tests.support.client import until
 from tests.vendors.anthropic import AnthropicHandler
-from tests.vendors.rig import Rig
+from tests.vendors.claude import ClaudeCodeRig
 from tests.vendors.script import Say, Script, Shell
 
 KEY = "sk-made-up-0123456789"
@@ -41,7 +42,7 @@ class Recording(AnthropicHandler):
         self.close_connection = False
 
 
-class Endpoint(Rig):
+class Endpoint(ClaudeCodeRig):
     handler = Recording
     host = "models.example"
 
@@ -72,7 +73,7 @@ def test_a_key_is_checked_kept_private_and_bound_to_its_host(home):
     assert checked(client, "claude-api")["ready"]
     assert not info(client, "claude-cloud")["enabled"]
     models = fields(client, "claude-api")["model"]["choices"]
-    assert "claude-opus-4-8" in [model["id"] for model in models]
+    assert {model["id"] for model in models} - {model.id for model in CLAUDE_API.models}
     assert fields(client, "claude-api")["api_key"]["isSet"]
     assert KEY not in json.dumps([client.request("oar/provider/settings"), client.notifications])
     (kept,) = files_holding(home.root, KEY)

@@ -40,12 +40,16 @@ def test_totals_match_a_hand_calculation(home):
     assert turn["usage"]["costUsd"] == pytest.approx(0.030 + 0.015 + 0.005 + 0.025)
     assert turn["usage"]["line"] == "6,000 in · 600 out · 14.0K cached · $0.0750"
 
+    def counted():
+        return first.request("oar/usage/read", refresh=False)["byDay"][0]["tokens"]
+
     def held(window, cue, tokens):
         """One whole model call, and then one that counts nothing and never ends."""
         hold, other = Hold(), window.open(chat.id)
+        before = counted()
         message = other.send(on(cue, tokens, Read("a.txt"), Tokens(0, 0), hold))
         hold.wait()
-        other.until(lambda: other.turns[-1].get("usage", {}).get("outputTokens", 0) >= tokens.output)
+        until(lambda: counted() >= before + tokens.input + tokens.output, "the call to be booked")
         return other, message
 
     other, message = held(second, "get stopped", Tokens(20_000, 2000))

@@ -14,6 +14,7 @@ from oar_ls.store import files
 from oar_ls.store.secrets import Secret, Secrets
 from oar_ls.store.settings import SettingsFile
 from oar_ls.store.shared import Store
+from oar_ls.store.signals import Bell
 
 TOPIC = "providers"
 _SAVING_SECONDS = 1
@@ -46,10 +47,11 @@ class Setups:
             self._store.signals.send(TOPIC, [self._store.servers.me])
 
     async def watch(self) -> None:
-        async for _ in self.file.changes():
-            self.refresh()
-            while self._blank_since:
-                await anyio.sleep(_SAVING_SECONDS / 4)
+        bell = Bell()
+        async with anyio.create_task_group() as group:
+            group.start_soon(self.file.watch, bell.ring)
+            while True:
+                await bell.wait(_SAVING_SECONDS / 4 if self._blank_since else None)
                 self.refresh()
 
     def look_again(self, provider: str | None = None) -> None:
