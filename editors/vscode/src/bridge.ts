@@ -53,7 +53,10 @@ export interface Calls {
   fork(turnId: string): unknown;
 }
 
-export type ToHost = { type: "ready" } | { type: "call"; id: number; name: keyof Calls; args: unknown[] };
+export type ToHost =
+  | { type: "ready" }
+  | { type: "focus"; focused: boolean }
+  | { type: "call"; id: number; name: keyof Calls; args: unknown[] };
 
 export type ToWebview =
   | { type: "answer"; id: number; result?: unknown; refusal?: RefusalData }

@@ -28,12 +28,7 @@ async function call(app: App, { method, params }: Call): Promise<void> {
   const answer = await app.server.request(method as Method, params as Params<Method>);
   const { conversation, jobId } = answer as Partial<ConversationResult & JobRef>;
   if (conversation) await app.surfaces.open(conversation.id);
-  if (jobId) {
-    const { pages } = await app.server.request("oar/provider/settings", {});
-    const running = pages.filter((page) => page.job?.id === jobId);
-    const asked = running.find((page) => page.id === params.provider) ?? running[0];
-    app.surfaces.openPage({ page: "settings", id: asked?.id });
-  }
+  if (jobId) app.surfaces.openPage({ page: "settings", id: params.provider as string });
 }
 
 export async function report(app: App, error: unknown, conversation?: Conversation): Promise<void> {

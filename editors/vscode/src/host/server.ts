@@ -53,7 +53,9 @@ export class Server {
       if (!(error instanceof ResponseError)) throw error;
       const data = error.data as ErrorData | undefined;
       if (data?.code !== "confirmationNeeded") throw new Refusal({ message: error.message, ...data });
-      if (await vscode.window.showWarningMessage(error.message, { modal: true }, "Continue")) {
+      const [question = "", ...rest] = error.message.split("\n");
+      const detail = rest.join("\n").trim();
+      if (await vscode.window.showWarningMessage(question, { modal: true, detail }, "Continue")) {
         return this.request(method, { ...params, confirmed: true });
       }
       throw new Refusal({ message: error.message, code: "declined" });

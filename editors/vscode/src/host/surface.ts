@@ -10,6 +10,7 @@ export class Surface {
   view?: View;
   /** The conversation on show, as last heard of. */
   conversation?: Conversation;
+  focused = false;
   /** Messages for a page that has yet to load. */
   private held?: ToWebview[] = [];
   private readonly calls: Calls;
@@ -47,6 +48,10 @@ export class Surface {
   }
 
   private async receive(message: ToHost): Promise<void> {
+    if (message.type === "focus") {
+      this.focused = message.focused;
+      return this.app.surfaces.focusMoved(this);
+    }
     if (message.type === "ready") {
       // A page also loads afresh when its view is dragged elsewhere.
       const backlog = this.held ?? (this.view ? [{ type: "view", view: this.view } as const] : []);
@@ -56,7 +61,7 @@ export class Surface {
       return;
     }
     try {
-      const result: unknown = await Reflect.apply(this.calls[message.name], undefined, message.args);
+      const result = await (this.calls[message.name] as (...args: unknown[]) => unknown)(...message.args);
       this.post({ type: "answer", id: message.id, result });
     } catch (error) {
       this.post({ type: "answer", id: message.id, refusal: describe(error) });

@@ -16,7 +16,7 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
   private readonly all = new Set<Surface>();
   private sideBar = Promise.withResolvers<Surface>();
   private side?: Surface;
-  private activeTab?: Surface;
+  private lastFocused?: Surface;
 
   constructor(private readonly app: App) {
     const { server } = app;
@@ -30,14 +30,14 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
       if (!conversation) for (const surface of this.showing(conversationId)) this.vacate(surface);
     });
     app.context.subscriptions.push(
-      vscode.window.onDidChangeWindowState(() => this.markRead()),
+      vscode.window.onDidChangeWindowState(() => this.refresh()),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.fillEmpty()),
     );
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
     const surface = (this.side = this.add(view));
-    view.onDidChangeVisibility(() => this.markRead());
+    view.onDidChangeVisibility(() => this.refresh());
     view.onDidDispose(() => {
       this.side = undefined;
       this.sideBar = Promise.withResolvers();
@@ -52,7 +52,7 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
     return Promise.resolve();
   }
 
-  /** The chat that a command is about: the active tab's, else the side bar's. */
+  /** The chat that a command is about. */
   get current(): Conversation | undefined {
     return (this.activeTab ?? this.side)?.conversation;
   }
@@ -67,6 +67,7 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
   /** Brings the current chat into view. */
   async focus(target: "composer" | "card" = "composer"): Promise<Surface> {
     const surface = this.activeTab ?? (await this.revealSideBar());
+    surface.reveal();
     surface.post({ type: "focus", target });
     return surface;
   }
@@ -76,7 +77,7 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
   }
 
   async open(conversationId: string, itemId?: string): Promise<void> {
-    const surface = this.showing(conversationId)[0] ?? this.activeTab ?? (await this.revealSideBar());
+    const surface = this.showing(conversationId)[0] ?? (await this.target());
     this.showChat(surface, conversationId, itemId);
     surface.reveal();
     surface.post({ type: "focus", target: "composer" });
@@ -96,7 +97,14 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
   }
 
   async newChat(folder: string): Promise<void> {
-    await this.showEmpty(await this.focus(), folder);
+    const surface = await this.target();
+    await this.showEmpty(surface, folder);
+    surface.post({ type: "focus", target: "composer" });
+  }
+
+  focusMoved(surface: Surface): void {
+    if (surface.focused && surface.conversationId) this.lastFocused = surface;
+    this.refresh();
   }
 
   broadcast(message: ToWebview): void {
@@ -118,8 +126,8 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
     this.all.add(surface);
     frame.onDidDispose(() => {
       this.all.delete(surface);
-      if (this.activeTab === surface) this.activeTab = undefined;
       this.release(surface.conversationId);
+      this.refresh();
     });
     return surface;
   }
@@ -127,16 +135,24 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
   private addTab(panel: vscode.WebviewPanel): Surface {
     const surface = this.add(panel);
     panel.iconPath = vscode.Uri.joinPath(this.app.context.extensionUri, "media", "oar.svg");
-    panel.onDidChangeViewState(() => this.followFocus());
+    panel.onDidChangeViewState(() => this.refresh());
     return surface;
   }
 
-  /** A chat's tab is the current chat while it is the active editor, or the only chat in sight. */
-  private followFocus(): void {
-    const tabs = [...this.all].filter((surface) => surface !== this.side && surface.conversationId);
-    const inSight = this.side?.frame.visible ? undefined : tabs.find((tab) => tab.frame.visible);
-    this.activeTab = tabs.find(({ frame }) => "active" in frame && frame.active) ?? inSight;
-    this.markRead();
+  /** The chat tab in sight that had the keyboard last, or any in sight while the side bar's chat is not. */
+  private get activeTab(): Surface | undefined {
+    const tabs = this.chatsInSight().filter((surface) => surface !== this.side);
+    return tabs.find((tab) => tab === this.lastFocused) ?? (this.side?.frame.visible ? undefined : tabs[0]);
+  }
+
+  private chatsInSight(): Surface[] {
+    return [...this.all].filter(({ conversationId, frame }) => conversationId && frame.visible);
+  }
+
+  /** Where another conversation opens. */
+  private async target(): Promise<Surface> {
+    const tab = this.activeTab;
+    return tab && (tab.focused || !this.side?.frame.visible) ? tab : this.revealSideBar();
   }
 
   /** Picks up the chat that this window last showed, else one that is at work in its folders, else a new one. */
@@ -184,7 +200,7 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
     surface.show({ page: "chat", conversationId, itemId });
     if (surface === this.side) void this.app.context.workspaceState.update(LAST_CHAT, conversationId);
     this.release(previous);
-    this.followFocus();
+    this.refresh();
   }
 
   private release(conversationId: string | undefined): void {
@@ -203,13 +219,21 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
       const { title, started } = (surface.conversation = params.event.conversation);
       if ("reveal" in surface.frame) surface.frame.title = title;
       else surface.frame.description = started ? title : undefined;
-      this.followFocus();
+      this.refresh();
     }
   }
 
-  private markRead(): void {
-    for (const { conversation, frame } of this.all) {
-      if (conversation?.state !== "unread" || !frame.visible || !vscode.window.state.focused) continue;
+  /** Sets the conditions of the menus and key bindings, and marks what is in sight as read. */
+  private refresh(): void {
+    const chats = this.chatsInSight();
+    void vscode.commands.executeCommand(
+      "setContext",
+      "oar.chatFocused",
+      chats.some(({ focused }) => focused),
+    );
+    void vscode.commands.executeCommand("setContext", "oar.tabIsCurrent", Boolean(this.activeTab));
+    for (const { conversation } of chats) {
+      if (conversation?.state !== "unread" || !vscode.window.state.focused) continue;
       const params = { conversationId: conversation.id, read: true };
       this.app.server.request("oar/conversation/update", params).catch(() => undefined);
     }

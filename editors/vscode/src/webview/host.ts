@@ -70,5 +70,7 @@ export function connect(): void {
   listen("view", (message) => (view.value = vscode.setState(message.view)));
   // Whatever a button fails with is shown by the editor, so handlers need no catch of their own.
   window.addEventListener("unhandledrejection", (event) => void call("report", describe(event.reason)));
+  for (const name of ["focus", "blur"])
+    window.addEventListener(name, () => post({ type: "focus", focused: name === "focus" }));
   post({ type: "ready" });
 }

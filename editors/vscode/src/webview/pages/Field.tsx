@@ -5,6 +5,14 @@ import type { Field } from "../../protocol.gen";
 import { request } from "../host";
 import { Button, Icon, Note, onEnter, Select } from "../ui/controls";
 
+let lastChange: Promise<unknown> = Promise.resolve();
+
+/** One change at a time, as a key is bound to the address that was saved before it. */
+function configure(provider: string, values: Record<string, string>): Promise<unknown> {
+  const send = () => request("oar/provider/configure", { provider, values });
+  return (lastChange = lastChange.then(send, send));
+}
+
 /** One setting. It saves on Enter or on leaving it, except that a key waits for Enter or its button. */
 export function FieldView({ provider, field }: { provider: string; field: Field }): JSX.Element {
   const { id, label, kind, choices } = field;
@@ -17,7 +25,7 @@ export function FieldView({ provider, field }: { provider: string; field: Field 
     saving.current = value;
     setOutcome(undefined);
     try {
-      await request("oar/provider/configure", { provider, values: { [id]: value } });
+      await configure(provider, { [id]: value });
       if (kind === "secret") setTyped(undefined);
       setOutcome({});
     } catch (error) {

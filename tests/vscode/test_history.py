@@ -1,0 +1,115 @@
+"""The conversations tree, search, tabs, and turns that outlive a window."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.neovim.driver import Neovim
+from tests.support.client import alive
+from tests.vendors.script import Hold, Say, Shell
+
+
+def test_a_hidden_chat_asks_for_the_user(window, chat, stage):
+    before, after = Hold(), Hold()
+    cue = stage.cue(before, Shell(f"touch {stage.file().name}"), after, Say("Finished."))
+    chat.send(cue)
+    window.new_chat("claude-api")
+    before.release()
+    expect(window.status).to_contain_text("1 waiting for you")
+    expect(window.toasts).to_contain_text("needs you")
+    window.toasts.get_by_role("button", name="Open Chat").click()
+    chat.button("Allow").click()
+
+    window.new_chat("claude-api")
+    window.command("Oar: Focus on Conversations View")
+    after.release()
+    row = window.page.get_by_role("treeitem", name=cue)
+    expect(row).to_contain_text("Unread")
+    row.click()
+    expect(chat.replies).to_have_text("Finished.")
+    expect(row).not_to_contain_text("Unread")
+
+    window.menu(row, "Rename…")
+    window.enter("Rename Conversation", "Slipway")
+    row = window.page.get_by_role("treeitem", name="Slipway")
+    row.hover()
+    row.get_by_role("button", name="Archive").click()
+    expect(row).to_be_hidden()
+    window.page.get_by_role("treeitem", name="Archived").click()
+    window.menu(row, "Delete…")
+    window.confirm("Slipway", "Delete")
+    expect(row).to_be_hidden()
+    expect(chat.replies.filter(has_text="Finished.")).to_be_hidden()
+    window.page.get_by_role("button", name="Conversations Section").click()
+
+
+def test_search_fork_export_and_a_tab(window, chat, stage):
+    chat.run(stage.cue(Say("The rowlock is bronze.")))
+    chat.run(stage.cue(Say("\n\n".join(["Filler."] * 60))))
+    window.new_chat("claude-api")
+    window.command("Oar: Search Conversations…")
+    window.quick_input.locator("input[type=text]").fill("ROWLOCK")
+    window.quick_input.get_by_text("is bronze").click()
+    expect(chat.text("The rowlock is bronze.")).to_be_in_viewport()
+
+    window.command("Oar: Export…")
+    window.choose("JSON")
+    exported = stage.file(suffix=".json")
+    window.enter("Save As", str(exported))
+    expect(window.active_tab).to_contain_text(exported.name)
+    assert "rowlock" in json.dumps(json.loads(exported.read_text()))
+
+    chat.button("Fork from Here").first.click()
+    expect(chat.text("Filler.")).to_have_count(0)
+    window.command("Oar: Open Chat in Editor Tab")
+    window.tab.send(stage.cue(Say("Heard in both.")))
+    expect(window.tab.replies.last).to_have_text("Heard in both.")
+    expect(chat.replies.last).to_have_text("Heard in both.")
+    assert "rowlock" in stage.script.seen[-1].text
+
+
+def test_a_turn_outlives_a_reload_and_a_crash_offers_a_restart(workbench, window, chat, stage):
+    made, hold = stage.file(), Hold()
+    chat.send(stage.cue(Say("Before."), Shell(f"touch {made.name}"), Say("After "), hold, Say("the reload.")))
+    expect(chat.card).to_be_visible()
+    chat.message.fill("Half a thought")
+    window.command("Oar: Open Chat in Editor Tab")
+    expect(window.tab.message).to_be_visible()
+    first = workbench.servers()
+
+    window.reload()
+    expect(chat.message).to_have_value("Half a thought")
+    window.tab.button("Allow").click()
+    expect(chat.replies.last).to_have_text("After")
+    hold.release()
+    expect(chat.replies.last).to_contain_text("the reload.")
+    assert made.exists()
+    window.until(lambda: not alive(first))
+
+    (server,) = workbench.servers()
+    server.kill()
+    expect(chat.role("alert")).to_contain_text("The oar-ls server stopped")
+    chat.button("Restart").click()
+    expect(chat.role("alert")).to_be_hidden()
+    expect(chat.message).to_have_value("Half a thought")
+    chat.run(stage.cue(Say("Back again.")))
+    expect(window.tab.replies.last).to_have_text("Back again.")
+
+
+def test_an_approval_is_answered_after_neovim_has_quit(window, chat, stage):
+    made = stage.file()
+    cue = stage.cue(Say("From Neovim."), Shell(f"touch {made.name}"), Say("Done in VS Code."))
+    with Neovim(stage.home) as neovim:
+        neovim.new("claude-api").send(cue)
+        neovim.sees("Allow")
+        server = neovim.server()
+        neovim.quit()
+
+        expect(window.status).to_contain_text("1 waiting for you")
+        window.status.click()
+        expect(chat.replies).to_have_text("From Neovim.")
+        chat.button("Allow").click()
+        expect(chat.find(".turn-end[data-status=completed]")).to_be_visible()
+        expect(chat.replies.last).to_have_text("Done in VS Code.")
+        assert made.exists()
+        window.until(lambda: not alive([server]))

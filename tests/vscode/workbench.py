@@ -1,0 +1,149 @@
+"""Real VS Code: code-server with the packaged extension installed, and one page of Chromium on it."""
+
+import json
+import os
+import shlex
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager, suppress
+
+import psutil
+from playwright.sync_api import expect, sync_playwright
+
+from scripts import vsix
+from tests.accounts.scenes import write_program
+from tests.support import tools
+from tests.support.client import PATIENCE, until
+from tests.vscode.window import Window
+
+SETTINGS = {
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "extensions.ignoreRecommendations": True,
+    "files.autoSave": "off",
+    "files.hotExit": "off",
+    "git.enabled": False,
+    "security.workspace.trust.enabled": False,
+    "security.workspace.trust.startupPrompt": "never",
+    "window.confirmBeforeClose": "never",
+    "workbench.colorTheme": "Dark Modern",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.startupEditor": "none",
+    "workbench.tips.enabled": False,
+}
+# Whatever is bound for another host fails at once.
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+
+
+class Workbench:
+    def __init__(self, root, home, **context):
+        """The editor starts in `home`'s environment, but with no oar-ls on its PATH."""
+        self.root = root
+        self.home = home
+        self.window = None
+        self._stack = ExitStack()
+        self._context = {"viewport": {"width": 1280, "height": 800}} | context
+
+    def __enter__(self):
+        with self._stack as stack:
+            self.url = stack.enter_context(self._serve())
+            playwright = stack.enter_context(sync_playwright())
+            browser = playwright.chromium.launch(executable_path=tools.chromium(), args=[LOOPBACK_ONLY])
+            self.context = browser.new_context(
+                permissions=["clipboard-read", "clipboard-write"], **self._context
+            )
+            self.context.set_default_timeout(PATIENCE * 1000)
+            expect.set_options(timeout=PATIENCE * 1000)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception):
+        self._stack.close()
+
+    def configure(self, settings, scope="User"):
+        path = self.root / "data" / scope / "settings.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(SETTINGS | settings if scope == "User" else settings))
+
+    def open(self, home, *, workspace=None, settings=None):
+        """A new window in place of the last. For another user than the first, a setting names their server."""
+        self.close_window()
+        self.configure(settings or {})
+        self.configure({} if home is self.home else {"oar.server.path": str(launcher(home))}, "Machine")
+        page = self.context.new_page()
+        page.goto(f"{self.url}/?workspace={workspace}" if workspace else f"{self.url}/?folder={home.folder}")
+        self.window = Window(page, home)
+        self.window.show_chat()
+        return self.window
+
+    def close_window(self):
+        if self.window:
+            self.window.page.goto("about:blank")  # Unloading lets the extension host end.
+            self.window.page.close()
+            self.window = None
+
+    def servers(self):
+        """The oar-ls processes of the open window."""
+        children = psutil.Process(self._process.pid).children(recursive=True)
+        return [each for each in children if _is_server(each)]
+
+    @contextmanager
+    def _serve(self):
+        env = self.home.env | {
+            "PATH": os.pathsep.join([str(tools.node().parent), os.defpath]),
+            "EXTENSIONS_GALLERY": "{}",
+        }
+        folders = ["--user-data-dir", self.root / "data", "--extensions-dir", self.root / "extensions"]
+        vsix.build()
+        install = [
+            sys.executable,
+            "-m",
+            "oar_ls",
+            "install",
+            "vscode",
+            "--program",
+            tools.code_server(),
+            *folders,
+        ]
+        subprocess.run(install, env=env, check=True, stdout=subprocess.DEVNULL)
+
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        flags = f"--auth none --bind-addr 127.0.0.1:{port} --disable-telemetry --disable-update-check".split()
+        with (self.root / "code-server.log").open("w") as log:
+            self._process = subprocess.Popen(
+                [tools.code_server(), *flags, *folders],
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        try:
+            until(lambda: _listens(port), "code-server")
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            top = psutil.Process(self._process.pid)
+            tree = [top, *top.children(recursive=True)]
+            for process in tree:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            self._process.wait()
+
+
+def launcher(home):
+    """A program that serves in this user's environment."""
+    variables = [f"{name}={value}" for name, value in home.env.items()]
+    command = shlex.join(["env", "-i", *variables, sys.executable, "-m", "oar_ls"])
+    return write_program(home.root / "launcher", f"exec {command}")
+
+
+def _is_server(process):
+    with suppress(psutil.Error):
+        return process.cmdline()[-2:] == ["-m", "oar_ls"]
+    return False
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
