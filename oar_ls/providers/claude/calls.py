@@ -24,7 +24,7 @@ class Calls:
         self.session_id = ""
         self.parents: dict[str, str] = {}
         """By subagent, the call that started it."""
-        self._folder = os.path.realpath(folder)
+        self.folder = os.path.realpath(folder)
         self._state = Path(os.path.realpath(state))
         self._ours = {f"mcp__{SERVER}__{name}": name for name in our_tools}
 
@@ -32,7 +32,7 @@ class Calls:
         self, call_id: str, name: str, given: Mapping[str, Any], parent_id: str | None, cwd: str | None = None
     ) -> ToolCall:
         """`cwd` is where the agent's shell is, which its relative paths start from."""
-        cwd = None if cwd == self._folder else cwd
+        cwd = None if cwd == self.folder else cwd
         call = partial(ToolCall, id=call_id, name=name, parent_id=parent_id)
 
         def text(key: str) -> str:
@@ -75,7 +75,7 @@ class Calls:
 
     def _is_own(self, path: str, *, reading: bool) -> bool:
         """Whether Claude Code keeps this file for itself: a plan, or output that this session has put aside."""
-        real = Path(os.path.realpath(Path(self._folder, path)))
+        real = Path(os.path.realpath(Path(self.folder, path)))
         if real.parent == self._state / "plans" and real.suffix == ".md":
             return True
         if not reading or not self.session_id:

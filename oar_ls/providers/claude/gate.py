@@ -7,6 +7,10 @@ them has rewritten is judged again.
 
 import logging
 from collections.abc import Sequence
+from pathlib import Path
+
+import anyio
+from attrs import evolve
 
 from oar_ls import __version__
 from oar_ls.protocol.common import Choice
@@ -19,6 +23,7 @@ from oar_ls.providers.updates import PlanProposed
 
 log = logging.getLogger(__name__)
 
+_LARGEST_SHOWN = 2**20
 _THREE_WEEKS = 21 * 24 * 3600
 """In seconds. Claude Code's timers overflow a few days later."""
 
@@ -30,6 +35,7 @@ class Gate:
         self._host = host
         self._calls = calls
         self._tools = {tool.name: tool for tool in tools}
+        self._known: set[str] = set()
         self._allowed: dict[str, tuple[ToolCall, str | None]] = {}
         """By id, a call between the hook and the prompt, and the folder that it was made in."""
 
@@ -84,11 +90,25 @@ class Gate:
 
     async def _judge(self, call: ToolCall) -> Verdict:
         try:
+            if call.name == "Write" and call.edits:
+                call = await anyio.to_thread.run_sync(self._as_replacement, call)
             verdict = await self._host.decide(Permission(call))
         except Exception:
             log.exception("The policy failed on a call to %s", call.name)
             return Verdict(False, "The call was refused, as it could not be checked.")
+        if verdict.allowed and call.name in ("Read", "Write"):
+            self._known.update(call.paths)
         return Verdict(verdict.allowed, verdict.reason or "The call was refused.")
+
+    def _as_replacement(self, call: ToolCall) -> ToolCall:
+        """Shows what a write would destroy. A file that the agent has not seen may be secret, and is only named."""
+        (edit,) = call.edits
+        path = Path(self._calls.folder, edit.path)
+        if not path.is_file():
+            return call
+        if edit.path not in self._known or path.stat().st_size > _LARGEST_SHOWN:
+            return evolve(call, detail="This replaces a file that exists.")
+        return evolve(call, edits=[evolve(edit, before=path.read_text("utf-8", "replace"))])
 
     async def _ask(self, given: Json) -> Json:
         questions = [_question(str(number), asked) for number, asked in enumerate(given["questions"], 1)]

@@ -1,10 +1,12 @@
 """Choosing a Claude Code, and starting it."""
 
+import hashlib
 import json
 import os
 import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
 from pathlib import Path
@@ -59,8 +61,7 @@ async def launch(spec: SessionSpec, *extra: str, online: bool = False) -> AsyncI
     env = options.variables(spec.config, online=online)
     async with AsyncExitStack() as stack:
         try:
-            settings = _write_overrides(spec.files, env)
-            stack.callback(settings.unlink, missing_ok=True)
+            settings = _write_overrides(spec.config.data, env)
             with ExitStack() as starting:
                 descriptors = _hand_over_key(spec.config, env, starting)
                 argv = [program, *options.arguments(spec), *extra, "--settings", settings]
@@ -80,13 +81,19 @@ async def launch(spec: SessionSpec, *extra: str, online: bool = False) -> AsyncI
             raise first from first.__cause__
 
 
-def _write_overrides(folder: Path, env: dict[str, str]) -> Path:
-    """In a private file, as a proxy's address may hold a password and anyone can read a command line."""
+def _write_overrides(folder: Path, env: dict[str, str]) -> str:
+    """In a private file, as a proxy's address may hold a password and anyone can read a command line.
+
+    It is named after its content, so that sessions share it and a killed server leaves nothing to pile up.
+    """
+    content = json.dumps(options.overrides(env)).encode()
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"claude-settings-{os.urandom(4).hex()}.json"
-    path.touch(0o600)
-    path.write_text(json.dumps(options.overrides(env)))
-    return path
+    path = folder / f"overrides-{hashlib.sha256(content).hexdigest()[:16]}.json"
+    if not path.exists() or path.read_bytes() != content:
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
+            draft.write(content)
+        Path(draft.name).replace(path)
+    return str(path)
 
 
 def _hand_over_key(config: Config, env: dict[str, str], stack: ExitStack) -> list[int]:

@@ -13,7 +13,7 @@ _TARGET = re.compile(r'"%~?dp0%?\\?([^"%]+)"\s+%\*')
 
 def real_command(argv: Argv) -> list[str]:
     """`argv`, with a launcher that npm wrote replaced by the program that it starts."""
-    program, *arguments = map(os.fspath, argv)
+    program, *arguments = (os.fspath(word) for word in argv)
     if _is_batch(program) and (match := _TARGET.search(Path(program).read_text(errors="replace"))):
         folder = Path(program).parent
         target = folder.joinpath(*match[1].split("\\"))
