@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tests.vendors.rig import rig_class
 from tests.vendors.script import Say, Script
@@ -33,9 +33,14 @@ def scripted_model() -> Iterator[Model]:
     process.join()
 
 
+def forget_requests(script: Any) -> None:
+    """A script keeps every request for tests to look at, which would soon fill the memory."""
+    script.seen = deque(maxlen=1)
+
+
 def _play(parent: Connection) -> None:
     script = Script(Path(tempfile.gettempdir()))
-    script.seen = deque(maxlen=1)
+    forget_requests(script)
     for cue, reply in REPLIES.items():
         script.on(cue, reply)
     parent.send(Model(*(rig_class(name)(script).url for name in ("claude-api", "openai"))))

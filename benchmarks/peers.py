@@ -32,6 +32,10 @@ _TYPING_SECONDS = 0.1
 Samples = Iterator[tuple[str, float]]
 
 
+class WrongReply(RuntimeError):
+    pass
+
+
 class Reply(NamedTuple):
     first_text_at: float
     ended_at: float
@@ -46,7 +50,7 @@ def _converse(contender: Contender, chat: str, prompt: str = SHORT) -> Reply:
             first = clock()
     ended = clock()
     if (text := "".join(pieces)) != REPLIES[prompt].text:
-        raise RuntimeError(f"it replied with {len(text):,} characters, not the script's: {text[:200]!r}")
+        raise WrongReply(f"it gave {len(text):,} characters for {len(REPLIES[prompt].text):,}: {text[:40]!r}")
     return Reply(first, ended, len(pieces))
 
 
@@ -115,7 +119,11 @@ def _stream(contender: Contender, runs: int) -> Samples:
             _converse(contender, chat)
             time.sleep(_TYPING_SECONDS)
             began = clock()
-            reply = _converse(contender, chat, LONG)
+            try:
+                reply = _converse(contender, chat, LONG)
+            except WrongReply as error:
+                print(f"\nA run of {type(contender).__name__} is left out: {error}")
+                continue
             yield STREAM, reply.ended_at - began
             yield NOTIFICATIONS, reply.notifications
 

@@ -70,7 +70,9 @@ def _fill(db: Database, conversation_id: str, items: int, opening: str = "") -> 
             journal.put_turn(turn := evolve(turn, id=f"turn-{count}"))
         # A few words are everywhere and most are rare, as in real text.
         text = " ".join(_WORDS[int(len(_WORDS) ** chance.random()) - 1] for _ in range(20))
-        fields = {"id": f"item-{count}", "turn_id": turn.id, "text": text if count else f"{opening} {text}"}
-        journal.put_item(evolve(kinds[count % len(kinds)], position=journal.seq + 1, **fields))
+        item = evolve(
+            kinds[count % len(kinds)], id=f"item-{count}", turn_id=turn.id, position=journal.seq + 1
+        )
+        journal.put_item(evolve(item, text=text if count else f"{opening} {text}"))
     journal.trim()
     return turn.id

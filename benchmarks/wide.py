@@ -5,13 +5,13 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import psutil
 
+from benchmarks.model import forget_requests
 from benchmarks.report import clock, megabytes, number, progress, table, timed, tree
 from benchmarks.seed import COMMON_WORD, RARE_WORD, seed
 from oar_ls.cli.launch import SERVER_COMMAND
@@ -27,7 +27,7 @@ PROVIDER = "claude-api"
 @contextmanager
 def _home(rig: str = PROVIDER) -> Iterator[Home]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root, Home(root) as home:
-        home.script.seen = deque(maxlen=1)
+        forget_requests(home.script)
         home.add(rig)
         yield home
 
@@ -83,7 +83,7 @@ def _requests(conversations: int, longest: int) -> dict[str, float]:
         figures = {"conversation/open, to its snapshot": _median(_open, client, long_chat)}
         chat = {"conversationId": long_chat}
         folder = {"folder": str(home.folder)}
-        requests: dict[str, dict[str, object]] = {
+        requests: dict[str, dict[str, Any]] = {
             "conversation/list": {},
             "conversation/list, one folder": folder,
             "conversation/history": {**chat, "cursor": client.chats[long_chat].older_cursor},

@@ -140,7 +140,7 @@ class Dispatcher(LanguageServerProtocol):
         try:
             if method := METHODS.get(call.method):
                 return (convert.structure(call.params, method.params),)
-            kind = types.METHOD_TO_TYPES[call.method][2]
+            kind: Any = types.METHOD_TO_TYPES[call.method][2]
             return (kind and lsp_converter().structure(call.params, kind),)
         except OarError as error:
             problem = error.message

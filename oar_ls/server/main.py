@@ -15,9 +15,12 @@ def main() -> NoReturn:
 
     import anyio
 
-    from oar_ls.server.lifecycle import serve
+    from oar_ls.server.class_cache import cached_classes
     from oar_ls.server.logs import Log
     from oar_ls.store.paths import Paths
+
+    with cached_classes():
+        from oar_ls.server.lifecycle import serve
 
     paths = Paths.find()
     log = Log(paths.logs)
