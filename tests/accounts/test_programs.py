@@ -119,6 +119,15 @@ def test_relogin_takes_a_code_from_any_window_and_signing_out_shows(home):
     until(lambda: "Sign in" in labels(info(second, "claude")), lambda: page(second, "claude"))
 
 
+def test_a_login_made_in_a_shell_is_seen_by_the_next_server(home):
+    home.add("claude")
+    login, aside = home.user / ".claude" / ".credentials.json", home.root / "login"
+    login.rename(aside)
+    assert "Sign in" in labels(info(home.connect(), "claude"))
+    aside.rename(login)
+    assert info(home.connect(), "claude")["ready"]
+
+
 def test_the_native_installer_is_offered_only_for_an_npm_install_that_cannot_be_written(home):
     client = home.connect()
     for name, report, expected in [

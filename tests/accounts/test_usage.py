@@ -163,3 +163,19 @@ def test_doctor_names_a_broken_settings_file(home):
     doctor = command(home, "doctor")
     assert doctor.returncode == 1
     assert "settings.toml, line 2" in doctor.stdout
+
+
+def test_a_plans_quota_and_a_budget_are_meters_and_not_money(home):
+    home.add("copilot"), home.add("cursor")
+    client = home.connect()
+    configure(client, "cursor", values={"monthly_budget_usd": "20"})
+    with (home.oar / "config" / "settings.toml").open("a") as settings:
+        settings.write('\n[prices."composer-2"]\ninput = 40\noutput = 100\n')
+    cue = home.script.on("hello there", Tokens(100_000, 10_000), Say("Hello."))
+    assert "$" not in client.create("cursor", model="composer-2").run(cue)["usage"]["line"]
+
+    assert client.request("oar/usage/read")["total"].endswith("on your plan")
+    estimate = meters(client, "cursor")["Estimated use this month"]
+    assert (estimate["text"], estimate["fraction"]) == ("$5.00 of $20.00", 0.25)
+    until(lambda: tab(client, "copilot").get("readAt"), "the quota")
+    assert tab(client, "copilot")["meters"][0]["fraction"] == pytest.approx(0.25)

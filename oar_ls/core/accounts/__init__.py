@@ -138,6 +138,9 @@ class Accounts:
     async def infos(self) -> list[ProviderInfo]:
         self.setups.look_again()
         await self.checks.settle(self.setups.all())
+        if not any(self._pages.info(setup).ready for setup in self.setups.all()):
+            # Nothing is gained by saying so quickly, and the user may since have signed in from a shell.
+            await self.checks.confirm(self.setups.all())
         return [self._pages.info(setup) for setup in self.setups.all()]
 
     def pages(self) -> SettingsResult:
@@ -183,6 +186,9 @@ class Accounts:
     def used(self, provider: str) -> None:
         if self._cache.get("last-used", str) != provider:
             self._cache.put("last-used", provider)
+        with suppress(OarError):
+            if (reading := self.checks.reading(self.setups.get(provider))) and reading.problem:
+                self.checks.start(provider)
 
     def fixes(self, provider: str, code: FailureCode) -> list[Action]:
         try:

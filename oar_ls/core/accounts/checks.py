@@ -50,6 +50,7 @@ class Checks:
         """Another window may have another PATH or key variable, and so store readings that are not ours."""
         self._running: dict[str, anyio.Event] = {}
         self._not_before: dict[str, int] = {}
+        self._started_at = now()
 
     def obstacle(self, setup: Setup) -> Status | None:
         """A problem that is plain without asking the vendor."""
@@ -88,6 +89,16 @@ class Checks:
         for setup, ended in started:
             if ended and not self.reading(setup):
                 await ended.wait()
+
+    async def confirm(self, setups: list[Setup]) -> None:
+        """Waits for readings no older than this server."""
+        for setup in setups:
+            self._not_before.setdefault(setup.row.id, self._started_at)
+        doubted = [
+            setup for setup in setups if (last := self.reading(setup)) and last.begun_at < self._started_at
+        ]
+        for ended in filter(None, [self.start(setup.row.id) for setup in doubted]):
+            await ended.wait()
 
     def _due(self, setup: Setup) -> bool:
         if self.obstacle(setup):

@@ -2,7 +2,7 @@
 
 import shlex
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import anyio.to_thread
@@ -176,7 +176,8 @@ class Jobs:
             job = await run.run(argv, environment(*variables, BROWSER="true"))
             if job.status == "completed" and kind == "signIn" and not setup.enabled:
                 switch = {(*table_of(setup.row), "enabled"): True}
-                await anyio.to_thread.run_sync(self._setups.file.write, switch)
+                with suppress(OarError):  # The page names what is wrong with the file.
+                    await anyio.to_thread.run_sync(self._setups.file.write, switch)
         finally:
             claim.close()
             del self._runs[job.id]

@@ -134,7 +134,8 @@ class Pages:
         )
         if credential := setup.credentials.get(setting.id):
             if credential.saved:
-                return evolve(field, is_set=True, placeholder="Saved")
+                where = "a file that only you can read" if credential.saved.value else "the system's keychain"
+                return evolve(field, is_set=True, placeholder=f"Saved in {where}")
             if credential.elsewhere:
                 return evolve(field, is_set=True, placeholder="Saved for another host: enter it again")
             return evolve(

@@ -14,6 +14,8 @@ from oar_ls.store.ledger import Entry, Ledger
 
 def price_list(setup: Setup) -> str | None:
     """A provider id of the table, or the address of an endpoint that is not the vendor's."""
+    if setup.row.subscription and "monthly_budget_usd" not in setup.places:
+        return None  # Nothing would show the price.
     if setup.row.keyless and not setup.at_default_address:
         return str(setup.values["base_url"])
     return setup.row.prices
