@@ -19,7 +19,7 @@ def run(editor: str, program: str | None, extensions_dir: str | None, user_data_
         folder = install_neovim()
         print(f"Installed the plugin in {folder}. Start Neovim and run :Oar.")
         print("lazy.nvim does not load that folder by itself. With it, add this spec:")
-        print(f'  {{ dir = {json.dumps(str(folder), ensure_ascii=False)}, name = "oar", cmd = "Oar" }}')
+        print(f'  {{ dir = {json.dumps(str(folder), ensure_ascii=False)}, name = "oar", lazy = false }}')
         return 0
     if not (found := shutil.which(program) if program else clients.find_vscode("code-server")):
         names = program or ", ".join([*clients.DESKTOP_VSCODES, "code-server"])
