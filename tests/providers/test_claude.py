@@ -7,6 +7,8 @@ from contextlib import closing
 import pytest
 from PIL import Image
 
+from oar_ls.protocol.usage import Meter
+from oar_ls.providers.claude import metering
 from oar_ls.providers.claude.calls import Calls
 from oar_ls.providers.claude.rows import bundled_program
 from tests.support.client import alive, until
@@ -93,6 +95,23 @@ def test_a_relative_path_is_judged_from_where_the_shell_has_moved(stage):
     message = chat.send(stage.cue(Shell("cat notes"), Say("Done.")), mode="agent")
     chat.answer(chat.card(), "deny")
     chat.ended(message)
+
+
+def test_the_agents_commands_are_not_pointed_at_its_provider(stage):
+    dump = stage.file()
+    stage.new_chat(provider="deepseek", mode="autopilot").run(
+        stage.cue(Shell(f"env > {dump.name}"), Say("Done."))
+    )
+    names = {line.partition("=")[0] for line in dump.read_text().splitlines()}
+    assert {"HTTPS_PROXY", "OAR_FAMILY"} <= names
+    assert not [name for name in names if name.startswith(("ANTHROPIC_", "CLAUDE_CONFIG", "HTTP_PROXY"))]
+
+
+def test_plan_windows_read_the_same_from_a_turn_and_from_a_request():
+    streamed = {"unifiedWindows": {"five_hour": {"utilization": 0.25, "resetsAt": 1798913814}}}
+    reported = {"five_hour": {"utilization": 25, "resets_at": "2027-01-02T18:16:54.000Z"}, "seven_day": None}
+    meter = Meter(label="5-hour window", text="25% used", fraction=0.25, resets_at=1798913814000)
+    assert metering.streamed_windows(streamed) == metering.reported_windows(reported) == [meter]
 
 
 def test_a_path_in_a_prompt_is_not_expanded(stage):

@@ -150,6 +150,21 @@ def test_a_turn_goes_on_without_the_server_and_is_picked_up_again(stage):
     assert [len(sandbox(stage).log(f"user.{kind}")) for kind in ("message", "tool_confirmation")] == [2, 2]
 
 
+@pytest.mark.parametrize("arrives", [True, False])
+def test_a_message_in_flight_when_the_server_dies_is_delivered_once(stage, arrives):
+    chat, hold, cue = stage.new_chat(), Hold(), stage.cue(Say("Once."))
+    stage.rig.stall = (hold, arrives)
+    message = chat.send(cue)
+    hold.wait()
+    stage.client.kill()
+    hold.release()
+    until(lambda: not arrives or stage.script.heard(cue))
+
+    chat = stage.client.open(chat.id)
+    assert chat.reply(chat.ended(message)) == "Once."
+    assert (chat.item(message)["status"], len(stage.script.heard(cue))) == ("delivered", 1)
+
+
 def test_a_turn_that_the_cloud_starts_is_a_follow_up_and_its_errors_are_told(stage):
     chat = stage.new_chat()
     chat.run(stage.cue(Say("Started.")))

@@ -222,6 +222,12 @@ class CloudHandler(AnthropicHandler):
         if is_message and self.is_refused(all_text(events[0]["content"])):
             self.refuse(401)
             return
+        if is_message and rig.stall:
+            (hold, arrives), rig.stall = rig.stall, None
+            hold.play()
+            if not arrives:
+                self.close_connection = True
+                return
         with sandbox.changed:
             for event in events:
                 sandbox.receive(event, self.key)
@@ -272,6 +278,8 @@ class ClaudeCloudRig(Rig):
         """What a command prints. Nothing is run."""
         self.generation = 0
         self.drops_receipts = False
+        self.stall = None
+        """A `Hold` for the next message, and whether it then arrives. Its sender hears nothing of it."""
         super().__init__(script)
 
     def headers(self, status):

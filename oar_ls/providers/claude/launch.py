@@ -61,7 +61,9 @@ async def launch(spec: SessionSpec, *extra: str, online: bool = False) -> AsyncI
     env = options.variables(spec.config, online=online)
     async with AsyncExitStack() as stack:
         try:
-            settings = _write_overrides(spec.config.data, env)
+            # In a file, as a proxy's address may hold a password and anyone can read a command line.
+            settings = _private_file(spec.config.data, ".json", json.dumps(options.overrides(env)))
+            env["CLAUDE_ENV_FILE"] = _private_file(spec.config.data, ".sh", options.shell_preamble(env))
             with ExitStack() as starting:
                 descriptors = _hand_over_key(spec.config, env, starting)
                 argv = [program, *options.arguments(spec), *extra, "--settings", settings]
@@ -81,14 +83,11 @@ async def launch(spec: SessionSpec, *extra: str, online: bool = False) -> AsyncI
             raise first from first.__cause__
 
 
-def _write_overrides(folder: Path, env: dict[str, str]) -> str:
-    """In a private file, as a proxy's address may hold a password and anyone can read a command line.
-
-    It is named after its content, so that sessions share it and a killed server leaves nothing to pile up.
-    """
-    content = json.dumps(options.overrides(env)).encode()
+def _private_file(folder: Path, suffix: str, text: str) -> str:
+    """Named after its content, so that sessions share it and a killed server leaves nothing to pile up."""
+    content = text.encode()
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"overrides-{hashlib.sha256(content).hexdigest()[:16]}.json"
+    path = folder / f"{hashlib.sha256(content).hexdigest()[:16]}{suffix}"
     if not path.exists() or path.read_bytes() != content:
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
             draft.write(content)

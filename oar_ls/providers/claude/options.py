@@ -120,3 +120,13 @@ def overrides(env: dict[str, str]) -> dict[str, object]:
         "plansDirectory": "",
         "useAutoModeDuringPlan": False,
     }
+
+
+def shell_preamble(env: dict[str, str]) -> str:
+    """Runs before each of the agent's commands, and takes back what was meant for Claude Code alone.
+
+    Otherwise a project that calls Anthropic with a key of its own would send it to this provider's address.
+    """
+    inherited = environment(*PROGRAM.variables)
+    ours = [name for name in (*_PINNED, *env) if name not in inherited or inherited[name] != env[name]]
+    return f"unset {' '.join(dict.fromkeys(ours))}\n"

@@ -1,6 +1,7 @@
 """Turns what Claude Code says and does into updates. It does no I/O, and knows nothing of turns."""
 
 import logging
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from oar_ls.providers.claude.wire import Json
 
 log = logging.getLogger(__name__)
 
+_FRAMING = re.compile(r"^<tool_use_error>|</tool_use_error>$|^PreToolUse:\S+ hook error: ")
 _ENDINGS: Mapping[str, TaskStatus] = {
     "completed": "completed",
     "failed": "failed",
@@ -192,7 +194,7 @@ def _output(block: Json, details: object) -> str:
         # The model is given a subagent's answer inside a preamble that is of no use to a person.
         content = details.get("content") or ""
     if isinstance(content, str):
-        return content.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
+        return _FRAMING.sub("", content) if block.get("is_error") else content
     return "\n".join(part.get("text") or f"[{part['type']}]" for part in content)
 
 

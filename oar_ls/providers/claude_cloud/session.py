@@ -16,10 +16,10 @@ from attrs import asdict, evolve, frozen
 from oar_ls.providers import updates
 from oar_ls.providers.base import Host, Prompt, SessionSpec
 from oar_ls.providers.claude.content import content_blocks
-from oar_ls.providers.claude_cloud import agent
+from oar_ls.providers.claude_cloud import agent, replies
 from oar_ls.providers.claude_cloud.repository import repository_name
 from oar_ls.providers.claude_cloud.rows import CLAUDE_CLOUD
-from oar_ls.providers.claude_cloud.translate import Json, Translator, text_of, tool_call
+from oar_ls.providers.claude_cloud.translate import Json, Translator, tool_call
 from oar_ls.providers.requests import Permission, Questions, Verdict
 from oar_ls.providers.updates import AgentError
 
@@ -122,7 +122,7 @@ class CloudSession:
             if self._expected and error.code in _PASSING:
                 with suppress(AgentError):
                     events = await self._api.events_after(self._place.session, self._last)
-                    if any(_is_message(event, prompt) for event in events):
+                    if any(replies.is_message(event, prompt) for event in events):
                         return
             if self._preparing or self._expected:
                 self._end(error)
@@ -182,7 +182,7 @@ class CloudSession:
                 # The stream is opened first, so that nothing falls between it and the log.
                 async with self._api.stream(self._place.session) as stream:
                     missed = await self._api.events_after(self._place.session, self._last)
-                    self._answered.update(filter(None, map(_answers_to, missed)))
+                    self._answered.update(filter(None, map(replies.answers_to, missed)))
                     for event in missed:
                         await self._take(event)
                     self._caught_up.set()
@@ -210,14 +210,14 @@ class CloudSession:
             log.warning("Skipped a cloud event that was not understood: %s", event.get("type"), exc_info=True)
 
     async def _track(self, event: Json) -> None:
-        if answered := _answers_to(event):
+        if answered := replies.answers_to(event):
             self._answered.add(answered)
             if deciding := self._deciding.pop(answered, None):
                 deciding.cancel()
         match event["type"]:
             case "user.message" | "session.status_running":
                 self._running = True
-                if self._expected and _is_message(event, self._expected):
+                if self._expected and replies.is_message(event, self._expected):
                     self._host.emit(updates.Delivered(self._expected.id))
                     self._expected = None
                 elif not self._open:
@@ -286,34 +286,18 @@ class CloudSession:
 
     async def _answer(self, request: Json) -> Json:
         if request["type"] != "agent.custom_tool_use":
-            return _confirmation(request["id"], await self._host.decide(Permission(tool_call(request))))
+            return replies.confirmation(
+                request["id"], await self._host.decide(Permission(tool_call(request)))
+            )
         questions = agent.questions(request["input"])
         answers = await self._host.decide(Questions(questions))
-        return _tool_result(request["id"], agent.answers_text(questions, answers))
+        return replies.tool_result(request["id"], agent.answers_text(questions, answers))
 
     def _refusal(self, event_id: str) -> Json:
         reason = "This could not be put to the user."
         if self._translator.requests.get(event_id, {}).get("type") == "agent.custom_tool_use":
-            return _tool_result(event_id, reason) | {"is_error": True}
-        return _confirmation(event_id, Verdict(False, reason))
-
-
-def _confirmation(event_id: str, verdict: Verdict) -> Json:
-    result = {"result": "allow"} if verdict.allowed else {"result": "deny", "deny_message": verdict.reason}
-    return {"type": "user.tool_confirmation", "tool_use_id": event_id, **result}
-
-
-def _tool_result(event_id: str, text: str) -> Json:
-    content = [{"type": "text", "text": text}]
-    return {"type": "user.custom_tool_result", "custom_tool_use_id": event_id, "content": content}
-
-
-def _answers_to(event: Json) -> str | None:
-    return event.get("custom_tool_use_id") or event.get("tool_use_id")
-
-
-def _is_message(event: Json, prompt: Prompt) -> bool:
-    return event["type"] == "user.message" and text_of(event) == prompt.text
+            return replies.tool_result(event_id, reason) | {"is_error": True}
+        return replies.confirmation(event_id, Verdict(False, reason))
 
 
 def _asks(prompt: Prompt) -> bool:
