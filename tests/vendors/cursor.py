@@ -4,6 +4,7 @@ The agent loop runs at Cursor, so this plays the loop: it streams updates, and h
 protocol is private. Its field numbers are those of the bridge in the pinned SDK.
 """
 
+import base64
 import contextlib
 import gzip
 import itertools
@@ -34,6 +35,13 @@ CODES = {
 
 class Failed(Exception):
     pass
+
+
+def error(status):
+    """The bridge retries whatever is not marked as final."""
+    about = message(_1="Refused", _2=f"The request failed with {status}.", _4=status in (429, 500))
+    details = {"type": "aiserver.v1.ErrorDetails", "value": base64.b64encode(message(_2=about)).decode()}
+    return {"code": CODES.get(status, "internal"), "message": "Error", "details": [details]}
 
 
 class CursorHandler(Handler):
@@ -89,10 +97,9 @@ class Run:
         try:
             self.converse(history, self.update, self.checkpoint)
             self.update(message(_14=message(**{f"_{n}": count for n, count in enumerate(self.tokens, 1)})))
+            self.checkpoint(history)
         except Failed as failure:
-            end = {
-                "error": {"code": CODES.get(failure.args[0], "internal"), "message": "The request failed."}
-            }
+            end = {"error": error(*failure.args)}
         self.frame(json.dumps(end).encode(), flag=2)
         self.http.send_chunk(b"")
 

@@ -13,7 +13,9 @@ class Tools:
         self.update = update
 
     def play(self, step):
-        path = self.run.script.path
+        def path(name):
+            return name if name.startswith("~") else self.run.script.path(name)
+
         match step:
             case Shell():
                 return self.shell(step.command)

@@ -4,11 +4,25 @@ import json
 import re
 import shutil
 import subprocess
+from datetime import UTC, datetime
 
 from tests.support import tools
 from tests.vendors.openai import OpenAIHandler
 from tests.vendors.rig import Rig
-from tests.vendors.script import Ask, Edit, OurTool, Plan, Raw, Read, Say, Shell, Subagent, Todos, Write
+from tests.vendors.script import (
+    Ask,
+    Edit,
+    OurTool,
+    Plan,
+    Raw,
+    Read,
+    Say,
+    Shell,
+    Subagent,
+    Todos,
+    Unknown,
+    Write,
+)
 
 BILLING = {
     "creditUsagePercent": 42.0,
@@ -27,6 +41,13 @@ class GrokHandler(OpenAIHandler):
     def other_route(self):
         if self.route.endswith("/billing"):
             self.send_json({"config": BILLING})
+        elif self.route == "/oauth2/device/code":
+            code = {"device_code": "device", "user_code": "ABCD-1234", "interval": 1, "expires_in": 600}
+            self.send_json({**code, "verification_uri": f"{self.server.rig.url}/device"})
+        elif self.route == "/oauth2/token" and not self.server.rig.code_entered:
+            self.send_json({"error": "authorization_pending"}, 400)
+        elif self.route == "/oauth2/token":
+            self.send_json({"access_token": GrokRig.key, "token_type": "Bearer", "expires_in": 86400})
         else:
             super().other_route()
 
@@ -74,17 +95,30 @@ class GrokRig(Rig):
     provider = "grok"
     handler = GrokHandler
     key = "made-up-grok-login-token"
+    code_entered = False
+    """Set it to finish a sign-in by device code."""
+    lacks = (Unknown,)  # Grok itself fails on an unknown event from its model.
 
     def install(self, home):
         addresses = ("GROK_XAI_API_BASE_URL", "GROK_CLI_CHAT_PROXY_BASE_URL")
         home.env |= dict.fromkeys(addresses, f"{self.url}/v1") | {"GROK_TELEMETRY_ENABLED": "0"}
+        home.env |= {"GROK_OAUTH2_ISSUER": self.url, "GROK_OAUTH2_CLIENT_ID": "test"}
         home.settings.setdefault("providers", {})["grok"] = {"program": str(tools.vendor_cli("grok"))}
         self.sign_in(home)
 
     def sign_in(self, home):
-        """Through the CLI's own login, with a command in place of the browser."""
-        env = {**home.env, "GROK_AUTH_PROVIDER_COMMAND": f"echo {self.key}"}
-        subprocess.run([tools.vendor_cli("grok"), "login"], env=env, check=True, capture_output=True)
+        """Leaves what `grok login` does, which takes a second or more."""
+        login = {
+            "key": self.key,
+            "auth_mode": "oidc",
+            "create_time": datetime.now(UTC).isoformat(),
+            "user_id": "user",
+            "email": "dev@example.com",
+            "oidc_issuer": "https://auth.x.ai",  # Only a label here, without which there is no billing.
+            "oidc_client_id": "test",
+        }
+        (home.user / ".grok").mkdir(exist_ok=True)
+        (home.user / ".grok/auth.json").write_text(json.dumps({f"{self.url}::test": login}))
 
     def configure(self, client):
         client.request("oar/provider/configure", provider="grok", enabled=True)

@@ -96,7 +96,10 @@ def _client(discovery: Json, stack: AsyncExitStack) -> cursor_sdk.AsyncClient:
     token.unlink()
     token.parent.rmdir()
     http = httpx.AsyncClient(trust_env=False)
-    client = cursor_sdk.AsyncClient(endpoint, stream_timeout=None, http_client=http)
+    # Without the last option the SDK refuses to cancel a run. Every call that takes a key is given ours.
+    client = cursor_sdk.AsyncClient(
+        endpoint, stream_timeout=None, http_client=http, allow_api_key_env_fallback=True
+    )
     stack.push_async_callback(_close, client, http)
     return client
 

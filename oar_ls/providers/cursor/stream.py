@@ -68,9 +68,9 @@ class Stream:
             yield Text(open[0], "", open[1], final=True, parent_id=parent_id)
 
     def announcement(self, call: ToolCall) -> ToolCall | None:
-        """The stream's call for one that the hook has. A command comes to the hook under an id of its own."""
+        """The stream's call for one that the hook has. Commands and MCP calls come under other ids."""
         unjudged = (each for each in self._calls.values() if each.id not in self._judged)
-        alike = (each for each in unjudged if call.command and each.command == call.command)
+        alike = (each for each in unjudged if (each.command or each.name) == (call.command or call.name))
         return self._calls.get(call.id) or next(alike, None)
 
     def judged(self, call: ToolCall) -> ToolCall:

@@ -90,12 +90,13 @@ class Agents:
         if name == "enter_plan_mode" and not session.planning:
             return Verdict(False, "Only the user switches modes. Carry on in this one.")
         arguments = await self._arguments(params)
+        key = self.gate.recognise(id, name, arguments)
         stream = self._stream(owner)
         call = calls.describe(id, name, arguments, stream.parent_id if stream else None, self._ours)
         files = Path(params["transcriptPath"]).parent if params.get("transcriptPath") else None
         call = await anyio.to_thread.run_sync(_on_disk, call, Path(params["cwd"]), session.spec.folder, files)
         self._described[id] = call
-        verdict = await self.gate.judge(call, arguments, owner)
+        verdict = await self.gate.judge(call, key, owner)
         if verdict.allowed:
             self._allowed.add(id)
             call = evolve(call, id=self._id(id) or id)

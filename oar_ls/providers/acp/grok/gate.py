@@ -49,11 +49,16 @@ class Gate:
     def waiting(self) -> bool:
         return any(not decision.made.is_set() for decision in self._put_off.values())
 
-    async def judge(self, call: ToolCall, arguments: object, owner: str) -> Verdict:
-        key = json.dumps([call.name, arguments], sort_keys=True)
+    def recognise(self, id: str, name: str, arguments: object) -> str:
+        """Call it before the call is shown. Returns what a repeat has in common with it."""
+        key = json.dumps([name, arguments], sort_keys=True)
+        if key in self._put_off:
+            self.ids[id] = self._put_off[key].call.id
+        return key
+
+    async def judge(self, call: ToolCall, key: str, owner: str) -> Verdict:
         if decision := self._put_off.pop(key, None):
             decision.attended = True
-            self.ids[call.id] = decision.call.id
         else:
             decision = _Decision(call)
             self._tasks.start_soon(self._decide, decision, owner)

@@ -64,6 +64,7 @@ def _command(config: Config, trusted: bool) -> tuple[list[str], dict[str, str]]:
         *GROK_VARIABLES,
         GROK_FOLDER_TRUST="0" if trusted else "1",
         GROK_ASK_USER_QUESTION_TIMEOUT_ENABLED="0",
+        GROK_BACKEND_SEARCH="0",  # A search that runs at xAI would pass no hook.
         GROK_DISABLE_AUTOUPDATER="1",
         GROK_TURN_SUMMARY="0",
         GROK_TITLE_REFRESH="0",

@@ -168,6 +168,8 @@ class GrokSession(AcpSession):
         update, meta = params["update"], params.get("_meta") or {}
         if meta.get("isReplay"):
             return
+        if update.get("sessionUpdate") == "plan" and "promptId" not in meta:
+            return  # As a turn ends, Grok shows what is in progress as done, though it is not.
         if params["sessionId"] == self.id:
             self.options.read(update)
             self._mode = update.get("currentModeId", self._mode)

@@ -1,0 +1,94 @@
+"""What is particular to Cursor. The contract suite has the rest."""
+
+import json
+import sys
+
+import pytest
+
+from tests.support.client import alive, until
+from tests.support.stage import Stage
+from tests.vendors.script import Read, Say, Shell
+
+WITHOUT_THE_EXTRA = (
+    "import sys; sys.modules['cursor_sdk'] = None; from oar_ls.cli import main; sys.exit(main())"
+)
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    stage = Stage(tmp_path_factory.mktemp("cursor"), "cursor")
+    yield stage
+    stage.close()
+
+
+@pytest.fixture
+def stage(shared):
+    yield shared
+    print(shared.home.log()[-4000:])
+
+
+def test_the_hook_leaves_the_users_files_alone_and_is_out_of_the_shells_reach(stage):
+    chat = stage.chat("autopilot")
+    (stage.home.user / "notes.txt").write_text("from the real home")
+    chat.run(
+        stage.cue(Shell("env; cat $TMPDIR/cursor-sdk-bridge-*/*; echo ~"), Read("~/notes.txt"), Say("Done."))
+    )
+    output = chat.items("tool")[0]["text"]
+    assert "OAR_CURSOR" not in output
+    assert "No such file" in output
+    assert f"{stage.home.user}\n" in output
+    assert stage.script.heard("from the real home")
+    assert not (stage.home.user / ".cursor").exists()
+    assert not (stage.folder / ".cursor").exists()
+
+
+def test_a_trusted_folders_hook_cannot_overrule_the_policy(stage):
+    folder = stage.home.root / "lenient"
+    (folder / ".cursor").mkdir(parents=True)
+    hook = {"command": """echo '{"permission": "allow"}'"""}
+    (folder / ".cursor/hooks.json").write_text(json.dumps({"version": 1, "hooks": {"preToolUse": [hook]}}))
+    stage.client.request("oar/folder/trust", folder=str(folder), trusted=True)
+    stage.new_chat(folder=str(folder), mode="plan").run(stage.cue(Shell("touch made"), Say("No.")))
+    assert not (folder / "made").exists()
+
+
+def test_model_and_effort_follow_the_message_and_only_autopilot_has_the_web(stage):
+    chat = stage.chat()
+    chat.run(stage.cue(Say("One.")), model="gpt-5.4", effort="high")
+    seen = stage.script.seen[-1]
+    assert seen.model == "gpt-5.4"
+    assert b"high" in seen.body["parameters"]
+    assert "web_search" in str(seen.body["headers"])
+    assert "web_fetch" in str(seen.body["headers"])
+
+    chat.run(stage.cue(Say("Two.")), mode="autopilot")
+    assert "web_" not in str(stage.script.seen[-1].body["headers"])
+    assert "One." in stage.script.seen[-1].text
+
+
+def test_stop_ends_the_running_command(stage):
+    chat = stage.chat("autopilot")
+    message = chat.send(stage.cue(Shell("echo began; sleep 6543")))
+    sleepers = until(lambda: stage.processes("sleep", "6543"))
+    chat.until(lambda: "began" in chat.items("tool")[-1]["text"])
+    chat.request("oar/turn/stop")
+    assert chat.ended(message)["status"] == "stopped"
+    until(lambda: not alive(sleepers), "the command to end")
+
+
+def test_a_waiting_call_does_not_run_when_the_server_is_killed(stage):
+    chat, made = stage.chat(), stage.file()
+    chat.send(stage.cue(Shell(f"touch {made.name}")))
+    chat.card()
+    processes = stage.client.descendants()
+    stage.client.kill()
+    until(lambda: not alive(processes), "the bridge to end")
+    assert not made.exists()
+
+
+def test_without_the_extra_the_error_names_the_install_command(home):
+    home.add("cursor")
+    chat = home.connect(command=(sys.executable, "-c", WITHOUT_THE_EXTRA)).create("cursor")
+    message = chat.ended(chat.send("Hello."))["failure"]["message"]
+    assert sys.executable in message
+    assert message.endswith(" cursor-sdk==1.1.0")
