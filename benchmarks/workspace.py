@@ -13,6 +13,7 @@ from pathlib import Path
 from oar_ls.core.changes.snapshots import Snapshots
 from oar_ls.core.context import completion
 from oar_ls.core.context.files import FolderFiles
+from oar_ls.store.paths import Paths
 
 RUNS = 9
 WORDS = (
@@ -62,7 +63,7 @@ def main() -> None:
             for file in random.sample(files, 5):
                 file.write_text(f"{time.time()}\n")
 
-        snapshots = Snapshots(cache / "snapshots", folder)
+        snapshots = Snapshots(Paths(*[cache / "oar"] * 4, portable=True), folder)
         report("First snapshot", snapshots.take, runs=1)
         report("Snapshot, nothing changed", snapshots.take)
         report("Snapshot, five files changed", snapshots.take, prepare=change)

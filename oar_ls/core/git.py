@@ -59,19 +59,26 @@ def own_settings(folder: Path) -> list[str]:
     return [key for scope, key in pairs if scope in ("local", "worktree")]
 
 
-def unignored_files(folder: Path, stand_in: Path | None = None) -> list[str]:
+def unignored_files(folder: Path, stand_in: Path | None = None, *, strays: bool = False) -> list[str]:
     """The files under a folder that git does not ignore, those of nested repositories included.
 
-    `stand_in` is an empty repository, for a folder that is in none.
+    `stand_in` is an empty repository, for a folder that is in none. `strays` adds the ignored files that are not
+    in an ignored directory.
     """
     variables = {"GIT_DIR": str(stand_in), "GIT_WORK_TREE": str(folder)} if stand_in else None
-    listing = ("ls-files", "-z", "--exclude-standard")
-    files, nested = [], []
-    for entry in fields(git(folder, *listing, "--stage", variables=variables)):
+
+    def listed(*options: str) -> list[str]:
+        return fields(git(folder, "ls-files", "-z", "--exclude-standard", *options, variables=variables))
+
+    files: list[str] = []
+    nested: list[str] = []
+    for entry in listed("--stage"):
         (nested if entry.startswith("160000") else files).append(entry.partition("\t")[2])
-    for name in fields(git(folder, *listing, "--others", variables=variables)):
+    for name in listed("--others"):
         (nested if name.endswith("/") else files).append(name.rstrip("/"))
+    if files and strays:
+        files += [name for name in listed("--others", "--ignored", "--directory") if not name.endswith("/")]
     for name in nested:
         if name != "." and (folder / name / ".git").exists():
-            files += [f"{name}/{inner}" for inner in unignored_files(folder / name)]
+            files += [f"{name}/{inner}" for inner in unignored_files(folder / name, strays=strays)]
     return files

@@ -13,7 +13,8 @@ from oar_ls.protocol import methods
 from oar_ls.protocol.convert import unstructure
 from oar_ls.protocol.editor import Diagnostic, UnsavedParams
 
-_SEVERITIES: dict[int | None, Literal["warning", "information", "hint"]] = {
+_SEVERITIES: dict[int | None, Literal["error", "warning", "information", "hint"]] = {
+    types.DiagnosticSeverity.Error: "error",
     types.DiagnosticSeverity.Warning: "warning",
     types.DiagnosticSeverity.Information: "information",
     types.DiagnosticSeverity.Hint: "hint",

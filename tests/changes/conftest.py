@@ -7,7 +7,7 @@ import pytest
 
 from oar_ls.core.background import Background
 from oar_ls.core.changes import Changes
-from oar_ls.core.changes.attribution import SLACK
+from oar_ls.core.changes.records import SLACK
 from oar_ls.protocol.changes import UndoParams
 from oar_ls.protocol.chat import TurnRef
 from oar_ls.providers.requests import ToolCall

@@ -76,6 +76,19 @@ async def test_an_ungated_turn_owns_all_of_its_time(begin, folder):
     assert (folder / "a").read_text() == "old"
 
 
+async def test_a_file_moved_in_from_an_ignored_place_is_doubtful(begin, folder):
+    write(folder, {".gitignore": "build/\n", "build/only-copy": "data", "old-name": "text"})
+    turn = await begin()
+    await turn.run("mv build/only-copy .; mv old-name new-name")
+    await turn.run("cp -p only-copy copy")
+    assert doubts(await turn.finish()) == {
+        "copy": False,
+        "new-name": False,
+        "old-name": False,
+        "only-copy": True,
+    }
+
+
 async def test_a_dead_servers_turn_is_recovered(begin, folder, servers):
     turn = await begin()
     await turn.edit({"sure": "x"})

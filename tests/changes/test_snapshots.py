@@ -1,9 +1,12 @@
 import os
+import shutil
+import threading
 import time
 
+import anyio
 import pytest
 
-from oar_ls.core.changes import observer, pruning, snapshots
+from oar_ls.core.changes import objects, observer, pruning, snapshots
 from oar_ls.core.changes.copies import MAX_FILE_BYTES
 from oar_ls.protocol.errors import OarError
 from tests.support.repository import commit, contents, git, write
@@ -26,7 +29,8 @@ async def test_filters_line_endings_and_the_users_git_setup_play_no_part(
 ):
     commit(folder, {".gitattributes": "* text=auto eol=lf ident filter=x\n", "a": "a\n"})
     write(folder, {"a": b"$Id: kept $\r\nb\r\n"})
-    settings = f'[filter "x"]\nclean = touch {tmp_path}/ran\n[core]\nautocrlf = true\nfsmonitor = touch {tmp_path}/ran\n'
+    run = f"touch {tmp_path}/ran"
+    settings = f'[filter "x"]\nclean = {run}\n[core]\nautocrlf = true\nfsmonitor = {run}\n'
     write(tmp_path, {".gitconfig": settings, ".config/git/ignore": "a\n", "project/.git/config": settings})
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("GIT_INDEX_FILE", str(folder / ".git/index"))
@@ -82,6 +86,29 @@ async def test_a_file_that_stops_being_ignored_is_not_taken_for_new(begin, folde
     assert await turn.undo() == ([".gitignore"], [])
 
 
+async def test_our_own_files_are_left_out_of_a_folder_that_holds_them(begin, tmp_path):
+    turn = await begin(folder=tmp_path)
+    await turn.run("touch a")
+    assert list(await turn.finish()) == ["a"]
+
+
+async def test_a_turn_that_is_stopped_during_its_first_snapshot_ends_at_once(begin, monkeypatch):
+    reached, released = threading.Event(), threading.Event()
+
+    def take(_):
+        reached.set()
+        assert released.wait(60)
+        return snapshots.Snapshot()
+
+    monkeypatch.setattr(snapshots.Snapshots, "take", take)
+    turn = await begin()
+    async with anyio.create_task_group() as group:
+        group.start_soon(turn.start, "command")
+        await anyio.to_thread.run_sync(reached.wait, 60)
+        assert (await turn.finish(), turn.tracker.warning) == ({}, None)
+        released.set()
+
+
 async def test_huge_files_are_listed_and_never_touched(begin, folder):
     write(folder, dict.fromkeys(["grows", "shrinks", "stays", "goes"], "x"))
     for name in ("shrinks", "stays", "goes"):
@@ -110,13 +137,15 @@ async def test_many_files_at_once(begin, folder, monkeypatch):
     assert (folder / "src/549").read_bytes() == b"549\r\n"
 
 
-@pytest.mark.parametrize("cause", ["git is not installed", "more than 2 files"])
+@pytest.mark.parametrize("cause", ["git is not installed", "more than 2 files", "home directory"])
 async def test_without_snapshots_edits_are_still_undone_and_the_user_is_told_once(
     begin, folder, monkeypatch, cause
 ):
     write(folder, dict.fromkeys("abc", "old"))
     if "git" in cause:
         monkeypatch.setenv("PATH", str(folder))
+    elif "home" in cause:
+        monkeypatch.setenv("HOME", str(folder))
     else:
         monkeypatch.setattr(snapshots, "MAX_FILES", 2)
     warnings = []
@@ -137,11 +166,22 @@ async def test_a_damaged_store_is_made_again(begin, folder, paths, damaged):
     turn = await begin()
     await turn.run("true")
     await turn.finish()
-    (paths.cache / "snapshots" / snapshots.store_name(folder) / damaged).write_text("broken")
+    (paths.cache / "snapshots" / objects.store_name(folder) / damaged).write_text("broken")
     turn = await begin()
     await turn.run("echo new > a")
     await turn.finish()
     assert await turn.undo() == (["a"], [])
+
+
+async def test_a_store_that_is_deleted_between_commands_loses_nothing(begin, folder, paths):
+    write(folder, {"a": "old", "b": "old"})
+    turn = await begin()
+    await turn.run("echo new > a")
+    shutil.rmtree(paths.cache / "snapshots")
+    write(folder, {"between": "x"})
+    await turn.run("echo new > b")
+    await turn.finish()
+    assert (await turn.undo(), turn.tracker.warning) == ((["a", "b"], []), None)
 
 
 def test_pruning_goes_by_age_and_size_and_spares_what_is_in_use(tmp_path, monkeypatch):

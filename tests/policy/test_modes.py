@@ -15,10 +15,7 @@ THE_REST = "refuse ask ask allow"
     ("kind", "fields", "outcomes"),
     [
         *(("read", {"paths": [path]}, FREE) for path in ("a.py", "src", "alias.py", "src/../a.py", "new")),
-        *(
-            ("read", {"paths": [path]}, FREE)
-            for path in (".env.example", "**/*.py", "**/*", "up/project/a.py")
-        ),
+        *(("read", {"paths": [path]}, FREE) for path in (".env.example", "**/*.py", "up/project/a.py")),
         *(
             ("read", {"paths": [path]}, OTHER_READ)
             for path in ("../outside.txt", "out", "up/outside.txt", "~/x")
@@ -31,6 +28,8 @@ THE_REST = "refuse ask ask allow"
             ("read", {"paths": [path]}, OTHER_READ)
             for path in ("**/.env*", "*.{py,pem}", ".e?v", "*/../../*")
         ),
+        *(("read", {"paths": [path], "name": "Glob"}, FREE) for path in ("**/*", "**/*config*")),
+        *(("read", {"paths": [path], "name": "Glob"}, OTHER_READ) for path in ("**/.env*", "../*")),
         ("read", {"paths": ["a.py", "../project-b/a.py"]}, OTHER_READ),
         ("read", {"paths": ["outside.txt"], "cwd": ".."}, OTHER_READ),
         *(
@@ -97,6 +96,10 @@ def test_a_search_tool_asks_only_when_it_would_read_a_secret_file(own_project):
 
     assert search(".").outcome == "allow"  # .env is ignored
     assert search(".", "*").outcome == "ask"  # A pattern overrides that.
+    write(own_project.folder, {".gitignore": ".env\nvendor/\nsecrets.yml\n", "vendor/secrets.json": "x"})
+    assert search(".", "*.json").outcome == "allow"
+    write(own_project.folder, {"config/secrets.yml": "hidden"})
+    assert search(".", "*.{json,yml}").outcome == "ask"
     write(own_project.folder, {"src/server.key": "hidden"})
     ruling = search()
     assert (ruling.outcome, "src/server.key" in ruling.reason) == ("ask", True)

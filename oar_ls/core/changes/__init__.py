@@ -13,9 +13,10 @@ from anyio.to_thread import run_sync
 from oar_ls.core.background import Background
 from oar_ls.core.changes import pruning, review
 from oar_ls.core.changes.copies import changed_at, look
+from oar_ls.core.changes.objects import store_name
 from oar_ls.core.changes.observer import Observer
 from oar_ls.core.changes.records import Progress, Record, TurnFiles, safe_name
-from oar_ls.core.changes.snapshots import store_name
+from oar_ls.core.changes.snapshots import stores
 from oar_ls.core.changes.tracker import Shared, Tracker, settle
 from oar_ls.protocol.changes import ChangesResult, UndoParams, UndoResult, VersionsParams, VersionsResult
 from oar_ls.protocol.chat import TurnRef
@@ -34,7 +35,7 @@ _PRUNE_SECONDS = 3600
 class Changes:
     def __init__(self, store: Store, background: Background) -> None:
         self._turns = store.paths.data / "changes"
-        self._shared = Shared(Writes(store), background, store.paths.cache / "snapshots", {}, self._prune)
+        self._shared = Shared(Writes(store), background, store.paths, {}, self._prune)
         self._undoing = anyio.Lock()
 
     def track(self, conversation_id: str, turn_id: str, folder: Path, *, gated: bool) -> Tracker:
@@ -47,7 +48,7 @@ class Changes:
         try:
             if not (progress := await run_sync(files.load, Progress)):
                 return await self.summary(conversation_id, turn_id)
-            observer = Observer(files, progress, self._shared.stores)
+            observer = Observer(files, progress, self._shared.paths)
             await run_sync(
                 partial(observer.look, whole=bool(progress.snapshot), editing=(), commanding=False)
             )
@@ -133,4 +134,4 @@ class Changes:
         busy = {store_name(write.path) for write in self._shared.writes.since(time.time_ns())}
         self._turns.mkdir(exist_ok=True)
         mark.touch()
-        await run_sync(pruning.prune, self._turns, self._shared.stores, busy, moment)
+        await run_sync(pruning.prune, self._turns, stores(self._shared.paths), busy, moment)

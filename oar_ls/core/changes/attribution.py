@@ -1,5 +1,6 @@
 """Deciding which steps were the turn's doing, and joining each file's into one change."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,12 +8,9 @@ from typing import Literal
 
 from oar_ls.core.changes.copies import MAX_FILE_BYTES, Copies, Version
 from oar_ls.core.changes.observer import MAX_KEPT_FILES
-from oar_ls.core.changes.records import ChangedFile, Progress, Record, Step
+from oar_ls.core.changes.records import SLACK, ChangedFile, Progress, Record, Step
 from oar_ls.core.changes.text import Difference, is_binary, merge
 from oar_ls.store.changes import Write
-
-SLACK = 20 * 10**6
-"""How far a file's time may lag behind the clock, in nanoseconds."""
 
 Verdict = Literal["ours", "doubtful", "theirs"]
 
@@ -59,6 +57,9 @@ def _judge(step: Step, of_file: Sequence[Write], own: Sequence[Write], rivals: S
     if step.cause == "gap":
         return "theirs" if rivals else "doubtful"
     if step.uncertain or any(write.started <= step.until and step.since <= write.ended for write in of_file):
+        return "doubtful"
+    # Undoing a move from an ignored place, or from outside, would delete the only copy.
+    if step.arrived and any(re.search(r"\bmv\b", write.command or "") for write in filter(explains, own)):
         return "doubtful"
     if step.cause == "edit" or not rivals:
         return "ours"

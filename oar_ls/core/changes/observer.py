@@ -7,21 +7,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from oar_ls.core.changes.copies import Version, changed_at, is_direct, look
-from oar_ls.core.changes.records import Cause, Progress, Step, TurnFiles
-from oar_ls.core.changes.snapshots import Snapshot, Snapshots
+from oar_ls.core.changes.records import SLACK, Cause, Progress, Step, TurnFiles
+from oar_ls.core.changes.snapshots import Sides, Snapshot, Snapshots
 from oar_ls.core.git import GitError
+from oar_ls.store.paths import Paths
 
 MAX_KEPT_FILES = 20_000
 
-Sides = tuple[Version | None, Version | None]
-
 
 class Observer:
-    def __init__(self, files: TurnFiles, progress: Progress, stores: Path) -> None:
+    def __init__(self, files: TurnFiles, progress: Progress, paths: Paths) -> None:
         self.progress = progress
         self._files = files
         self._folder = Path(progress.folder)
-        self._snapshots = Snapshots(stores, self._folder)
+        self._snapshots = Snapshots(paths, self._folder)
         self._stamps: dict[str, int | None] = {}
 
     def within(self, paths: Iterable[str]) -> list[str]:
@@ -36,14 +35,18 @@ class Observer:
         changes: dict[str, Sides] = {}
         failure = None
         if whole:
+            last, progress.snapshot = progress.snapshot, None
             try:
-                changes = self._compare(self._snapshots.take())
+                progress.snapshot = self._snapshots.take()
+                changes = self._compare(last, progress.snapshot)
             except (GitError, OSError) as error:
-                progress.snapshot, failure = None, error
+                # A store that was pruned between two commands has lost nothing of the turn's.
+                failure = error if commanding or not progress.snapshot else None
         uncovered = self._uncovered(changes)
         for path, before in progress.named.items():
             after = progress.named[path] = self._reread(path, before)
             changes[path] = before, after
+        gone = {before.id for before, after in changes.values() if before and before != after}
         for path, (before, after) in changes.items():
             status = look(self._folder / path) if before != after else None
             changed = changed_at(status) if status else None
@@ -51,6 +54,7 @@ class Observer:
             if before == after or (path in uncovered and is_old):
                 continue
             cause: Cause = "edit" if path in editing else "command" if commanding else "gap"
+            is_unknown = after is not None and not before and after.id not in gone
             step = Step(
                 path=path,
                 before=before,
@@ -60,6 +64,7 @@ class Observer:
                 until=time.time_ns(),
                 changed=changed,
                 uncertain=path in uncovered,
+                arrived=is_unknown and status is not None and status.st_mtime_ns < progress.looked - SLACK,
             )
             progress.steps.append(step)
         progress.looked = started
@@ -89,9 +94,7 @@ class Observer:
         except PermissionError:
             return known
 
-    def _compare(self, snapshot: Snapshot) -> dict[str, Sides]:
-        progress = self.progress
-        last, progress.snapshot = progress.snapshot, snapshot
+    def _compare(self, last: Snapshot | None, snapshot: Snapshot) -> dict[str, Sides]:
         if not last or last == snapshot:
             return {}
         changes = {
@@ -99,10 +102,10 @@ class Observer:
             for path, (before, after) in self._snapshots.compare(last, snapshot).items()
             if after or not self._is_there(path)  # Else it has only become unreadable.
         }
-        room = max(0, MAX_KEPT_FILES - len(progress.steps))
+        room = max(0, MAX_KEPT_FILES - len(self.progress.steps))
         versions = {side for sides in list(changes.values())[:room] for side in sides if side}
         wanted = {side.id for side in versions if not side.is_huge and not self._files.copies.has(side)}
-        for content in self._snapshots.contents(sorted(wanted)):
+        for content in self._snapshots.objects.contents(sorted(wanted)):
             self._files.copies.put(content)
         return changes
 

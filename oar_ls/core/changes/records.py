@@ -15,6 +15,9 @@ from oar_ls.protocol.conversation import ChangeSummary
 
 T = TypeVar("T")
 
+SLACK = 20 * 10**6
+"""How far a file's time may lag behind the clock, in nanoseconds."""
+
 Cause = Literal["edit", "command", "gap"]
 """What the turn was doing: editing that very file, running something that may write anywhere, or neither."""
 
@@ -32,6 +35,9 @@ class Step:
     changed: int | None
     """The file's own time of change."""
     uncertain: bool = False
+    """It may not be new, but only no longer ignored."""
+    arrived: bool = False
+    """It is new here, yet was written earlier and is no file that went away: it was moved in, or unpacked."""
 
 
 @define(kw_only=True)

@@ -12,14 +12,15 @@ from anyio.to_thread import run_sync
 from attrs import define, frozen
 
 from oar_ls.core.background import Background
-from oar_ls.core.changes.attribution import SLACK, conclude
+from oar_ls.core.changes.attribution import conclude
 from oar_ls.core.changes.observer import Observer
-from oar_ls.core.changes.records import Progress, TurnFiles
+from oar_ls.core.changes.records import SLACK, Progress, TurnFiles
 from oar_ls.core.changes.snapshots import TooLarge
 from oar_ls.core.git import GitTimeout
 from oar_ls.protocol.conversation import ChangeSummary
 from oar_ls.providers.requests import ToolCall
 from oar_ls.store.changes import Writes
+from oar_ls.store.paths import Paths
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ class Shared:
 
     writes: Writes
     background: Background
-    stores: Path
+    paths: Paths
     failures: dict[Path, float]
     """By folder that could not be snapshotted, when to try again."""
     prune: Callable[[], Awaitable[None]]
@@ -63,6 +64,7 @@ class Tracker:
         self._windows: dict[str, _Window] = {}
         self._ended: set[str] = set()
         self._lock = anyio.Lock()
+        self._has_opened = False
         self._is_finished = False
         self.warning: str | None = None
         """For the user, once the turn has finished: what could not be tracked, and why."""
@@ -85,12 +87,19 @@ class Tracker:
 
     async def finish(self) -> ChangeSummary | None:
         self._is_finished = True
+        if self._observer and not self._has_opened:  # Stopped during a first snapshot, which can be long.
+            self._shared.background.start(self._conclude)
+            return None
+        return await self._conclude()
+
+    async def _conclude(self) -> ChangeSummary | None:
         with anyio.CancelScope(shield=True), self._contained():
             async with self._lock:
                 if observer := self._observer:
                     for window in self._windows.values():
                         self._close(window)
-                    await self._look(observer, whole=observer.progress.snapshot is not None)
+                    if self._has_opened:
+                        await self._look(observer, whole=observer.progress.snapshot is not None)
                     self._observer = None
                     self._shared.background.start(self._shared.prune)
                     return await settle(
@@ -117,12 +126,15 @@ class Tracker:
         if not self._observer:
             self._folder = await run_sync(self._folder.resolve)
             progress = Progress(folder=str(self._folder), started=self._started, looked=self._started)
-            self._observer = Observer(self._files, progress, self._shared.stores)
+            self._observer = Observer(self._files, progress, self._shared.paths)
         observer, writes = self._observer, self._shared.writes
         names = await run_sync(observer.within, paths)
         is_command = command is not None
         if self._gated or call_id == _WHOLE_TURN or set(names) - observer.progress.named.keys():
             await self._look(observer, whole=is_command, naming=names)
+        if self._is_finished and not self._has_opened:
+            return
+        self._has_opened = True
         rows = writes.open(self._conversation_id, (self._folder / name for name in names), None)
         rows += writes.open(self._conversation_id, [self._folder] * is_command, command)
         if earlier := self._windows.get(call_id):

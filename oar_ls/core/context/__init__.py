@@ -35,10 +35,8 @@ class Composer:
         self, conversation: Conversation, text: str, attachments: Sequence[Attachment]
     ) -> list[Attachment]:
         """A message's attachments and mentions as they are to be stored. Raises `OarError`."""
-        wanted = [self._with_unsaved_text(conversation, each) for each in attachments]
-        for mention in await self._find(conversation, text):
-            if mention.attachment:
-                wanted.append(await self._fill(conversation, mention.attachment))
+        mentioned = [found.attachment for found in await self._find(conversation, text) if found.attachment]
+        wanted = [await self._fill(conversation, each) for each in (*attachments, *mentioned)]
         if not wanted:
             return []
         return await run_sync(admit, wanted, conversation, self._paths.conversation(conversation.id))
@@ -96,10 +94,17 @@ class Composer:
         return await run_sync(find, text, conversation) if "@" in text else []
 
     async def _fill(self, conversation: Conversation, wanted: Attachment) -> Attachment:
-        """Gives a mention its text."""
+        """Adds the text that only the editor or git can give."""
+        if wanted.text is not None or wanted.data is not None:
+            is_excerpt = wanted.kind == "file" and wanted.start_line
+            return evolve(wanted, kind="selection") if is_excerpt else wanted
+        if wanted.path and "\0" not in wanted.path:
+            return evolve(
+                wanted, kind="file", text=self._editors.text(Path(conversation.folder, wanted.path))
+            )
         match wanted.kind:
             case "file":
-                return self._with_unsaved_text(conversation, wanted)
+                return wanted
             case "diagnostics":
                 return evolve(wanted, name="Diagnostics", text=await self._diagnostics(conversation))
             case "diff":
@@ -113,12 +118,6 @@ class Composer:
             raise OarError("attachmentRefused", f"The selection is in {path.name}, which may hold secrets.")
         name = label(path, Path(conversation.folder), selection.start_line, selection.end_line)
         return evolve(selection, kind="selection", name=name)
-
-    def _with_unsaved_text(self, conversation: Conversation, attachment: Attachment) -> Attachment:
-        is_on_disk = attachment.kind == "file" and attachment.text is None and attachment.data is None
-        if not (is_on_disk and attachment.path) or "\0" in attachment.path:
-            return attachment
-        return evolve(attachment, text=self._editors.text(Path(conversation.folder, attachment.path)))
 
     async def _diagnostics(self, conversation: Conversation, under: str = ".") -> str:
         result = await self._ask(conversation, methods.EDITOR_DIAGNOSTICS, "Diagnostics")

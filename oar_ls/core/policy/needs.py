@@ -8,14 +8,15 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve, frozen
 
 from oar_ls.core.policy import readers, rules
-from oar_ls.core.policy.places import Folder, is_pattern, may_match
-from oar_ls.core.policy.readers import Reading, Search
+from oar_ls.core.policy.places import Folder, Search, is_pattern
+from oar_ls.core.policy.readers import Reading
 from oar_ls.core.policy.repository import GitReading, git_reading
 from oar_ls.core.policy.rules import Rule
 from oar_ls.core.policy.shell import Command, NotUnderstood, parse
 from oar_ls.providers.requests import ToolCall
 
 _SEARCH_TOOL = re.compile(r"grep|search|\brg\b", re.IGNORECASE)
+_LISTING_TOOL = re.compile(r"glob|list|find|\bls\b", re.IGNORECASE)
 _MAX_SEARCH_RULES = 10
 
 
@@ -32,10 +33,9 @@ def of_read(call: ToolCall, folder: Folder) -> Iterator[Need]:
     paths = [path for path in call.paths if path not in patterns]
     for concern in filter(None, map(folder.matching, patterns)):
         yield Need(concern, only_reads=True)
-    # Agents' search tools are built on ripgrep, with dotfiles on.
-    search = Search(ignored=bool(patterns), hidden=True, only=patterns)
-    if _SEARCH_TOOL.search(call.name):
+    if _SEARCH_TOOL.search(call.name) or (patterns and not _LISTING_TOOL.search(call.name)):
         roots = [re.split(r"[^/]*[*?\[{]", pattern)[0] or "." for pattern in patterns]
+        search = Search.by_ripgrep(patterns, hidden=True)  # As agents' own search tools are.
         yield from _of_reading(Reading(paths or roots or ["."], search), folder, None)
     else:
         yield from _of_reading(Reading(paths or ["."]), folder, None)
@@ -144,14 +144,11 @@ def _of_reading(reading: Reading, folder: Folder, rule: Rule | None) -> Iterator
         if concern := folder.reading(path):
             yield Need(concern, rule, only_reads=True)
         elif search and os.path.isdir(folder.resolve(path)):  # noqa: PTH112 - it never raises
-            secrets = folder.secrets_under(path, ignored=search.ignored, hidden=search.hidden)
+            secrets = folder.secrets_under(path, search)
+            for_all = rule or rules.search(f"any secret file under {folder.show(folder.resolve(path))}")
             if secrets is None:
-                yield Need(f"{path} has too many files to check for secrets", rule, only_reads=True)
+                yield Need(f"{path} has too many files to check for secrets", for_all, only_reads=True)
                 continue
-            reached = [name for name in secrets if any(may_match(only, name) for only in search.only or "*")]
-            for name in reached:
-                granting = rules.search(name) if len(reached) <= _MAX_SEARCH_RULES else rule
-                granting = granting or rules.search(
-                    f"every secret file under {folder.show(folder.resolve(path))}"
-                )
+            for name in secrets:
+                granting = rules.search(name) if len(secrets) <= _MAX_SEARCH_RULES else for_all
                 yield Need(f"the search takes in {name}, which may hold secrets", granting, only_reads=True)

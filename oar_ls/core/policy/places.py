@@ -84,6 +84,36 @@ def _walk(root: Path, hidden: bool) -> Iterator[str]:
         yield from (f"{prefix}/{name}".removeprefix("./") for name in names)
 
 
+@frozen(kw_only=True)
+class Search:
+    """Reading every file under a directory."""
+
+    ignored: bool
+    """It enters the directories that git ignores."""
+    hidden: bool
+    only: Sequence[str] = ()
+    """File patterns that narrow it."""
+
+    @classmethod
+    def by_ripgrep(cls, globs: Sequence[str], *, hidden: bool, ignored: bool = False) -> "Search":
+        """What a glob matches is searched even when hidden or ignored. One with no extension matches directories."""
+        only = [glob for glob in globs if not glob.startswith("!")]
+        enters = any(not re.search(r"\.[\w{},]+$", glob) for glob in only)
+        return cls(ignored=ignored or enters, hidden=hidden or bool(only), only=only)
+
+    def takes_in(self, path: str) -> bool:
+        """It errs toward yes."""
+        if not self.hidden and "/." in f"/{path}":
+            return False
+        name = path.rpartition("/")[2].casefold()
+        patterns = [
+            each for glob in self.only for each in itertools.islice(_alternatives(glob.casefold()), 65)
+        ]
+        if not patterns or len(patterns) > 64 or any("\\" in each or "[" in each for each in patterns):
+            return True
+        return any(fnmatch.fnmatchcase(name, each.rpartition("/")[2] or "*") for each in patterns)
+
+
 @frozen
 class Folder:
     """The conversation's folder, as seen from the directory that a call works in. Both are real paths."""
@@ -131,9 +161,7 @@ class Folder:
                 return concern
             if ".." in re.split(r"[*?\[]", choice, maxsplit=1)[-1].split("/") and is_pattern(choice):
                 return f"{pattern} may lead outside the folder"
-            name = choice.rpartition("/")[2].casefold()
-            is_broad = not name.strip("*.") or re.fullmatch(r"\*\.\w+", name)
-            if not is_broad and fnmatch.filter((secret.replace("*", "x") for secret in _SECRETS), name):
+            if is_secret(re.sub(r"\*+$", "", choice.rpartition("/")[2])):
                 return f"{pattern} matches files that may hold secrets"
         return None
 
@@ -142,29 +170,18 @@ class Folder:
         found = list(itertools.islice(glob.iglob(pattern, root_dir=self.cwd), _MAX_MATCHES + 1))  # noqa: PTH207
         return None if len(found) > _MAX_MATCHES else sorted(found) or [pattern]
 
-    def secrets_under(self, path: str, *, ignored: bool, hidden: bool) -> list[str] | None:
-        """The secret files that a search of a directory reaches, or None when there are too many files to tell.
-
-        `ignored` and `hidden` say whether it also reads what git ignores, and dotfiles.
-        """
+    def secrets_under(self, path: str, search: Search) -> list[str] | None:
+        """The secret files that a search of a directory reaches, or None when there are too many files to tell."""
         top = self.resolve(path)
-        names: Iterable[str] = _walk(top, hidden)
-        if not ignored and repository_root(top):
-            with suppress(GitError):
-                names = unignored_files(top) or names  # Nothing: the directory itself is ignored.
+        names: Iterable[str] = _walk(top, search.hidden)
+        if not search.ignored and repository_root(top):
+            with suppress(
+                GitError
+            ):  # With no files, the directory is itself ignored, and all of it is searched.
+                names = unignored_files(top, strays=bool(search.only)) or names
         names = list(itertools.islice(names, MAX_SEARCHED + 1))
         if len(names) > MAX_SEARCHED:
             return None
-        reached = (name for name in names if hidden or "/." not in f"/{name}")
-        found = [top / name for name in reached if is_secret(name)]
+        found = [top / name for name in names if is_secret(name) and search.takes_in(name)]
         found += [ours for ours in self.own if ours.is_relative_to(top)]
         return sorted(map(self.show, found))
-
-
-def may_match(pattern: str, path: str) -> bool:
-    """Whether a search that is narrowed to a file pattern could take in this file. It errs toward yes."""
-    name = path.rpartition("/")[2].casefold()
-    choices = itertools.islice(_alternatives(pattern.casefold()), 64)
-    return "!" in pattern or any(
-        fnmatch.fnmatchcase(name, each.rpartition("/")[2] or "*") for each in choices
-    )

@@ -6,17 +6,8 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from oar_ls.core.policy.options import split
+from oar_ls.core.policy.places import Search
 from oar_ls.core.policy.shell import NotUnderstood
-
-
-@frozen(kw_only=True)
-class Search:
-    """Reading every file under a directory."""
-
-    ignored: bool
-    hidden: bool
-    only: Sequence[str] = ()
-    """File patterns that narrow it."""
 
 
 @frozen
@@ -101,8 +92,6 @@ def _search(program: str, words: Sequence[str]) -> Reading:
         globs = found.values("-g", "--glob")
         if found.has("--files"):
             return Reading(found.operands or ["."])
-        # A glob overrides ripgrep's ignore rules, and a glob or a type its skipping of dotfiles.
-        widened = any(not glob.startswith("!") for glob in globs)
-        hidden = widened or found.has("--hidden", "-t", "--type")
-        search = Search(ignored=widened or found.has("--no-ignore"), hidden=hidden, only=globs)
+        hidden = found.has("--hidden", "-t", "--type")  # A type, too, takes in dotfiles.
+        search = Search.by_ripgrep(globs, hidden=hidden, ignored=found.has("--no-ignore"))
     return Reading(found.operands[0 if found.has("-e") else 1 :] or ["."], search)

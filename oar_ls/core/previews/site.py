@@ -1,5 +1,6 @@
 """A web server for one folder, on loopback and behind an unguessable path, whose pages reload when files change."""
 
+import logging
 import os
 import re
 import secrets
@@ -9,11 +10,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import anyio
-import watchfiles
 from aiohttp import web
 from anyio.to_thread import run_sync
 
 from oar_ls.core.previews.files import find_file, is_private, listing
+from oar_ls.store.signals import Bell
+from oar_ls.store.watching import watch
+
+log = logging.getLogger(__name__)
 
 # A forwarder changes the port, and a page that rebinds its own name to loopback keeps that name.
 _LOOPBACK = re.compile(r"(localhost|[\w-]+\.localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
@@ -48,28 +52,32 @@ class Site:
         try:
             await web.TCPSite(runner, "127.0.0.1", 0).start()
             async with anyio.create_task_group() as group:
-                stop = anyio.Event()  # Cancelling alone leaves the watcher's thread waiting for seconds.
-                group.start_soon(self._watch, stop)
-                try:
-                    yield f"http://127.0.0.1:{runner.addresses[0][1]}/{self._token}/"
-                finally:
-                    stop.set()
+                changed = Bell()
+                group.start_soon(self._watch, changed)
+                group.start_soon(self._reload_pages, changed)
+                yield f"http://127.0.0.1:{runner.addresses[0][1]}/{self._token}/"
+                group.cancel_scope.cancel()
         finally:
             with anyio.move_on_after(2, shield=True):
                 await runner.cleanup()
 
-    async def _watch(self, stop: anyio.Event) -> None:
-        def is_served(_: watchfiles.Change, path: str) -> bool:
+    async def _watch(self, changed: Bell) -> None:
+        def is_served(_: object, path: str) -> bool:
             return not is_private(Path(os.path.relpath(path, self._root)))
 
-        with suppress(OSError, RuntimeError):  # Without a watcher, say for lack of handles, pages still load.
-            changes = watchfiles.awatch(
-                self._root, watch_filter=is_served, stop_event=stop, ignore_permission_denied=True
+        try:
+            await watch(
+                self._root, lambda _: changed.ring(), watch_filter=is_served, ignore_permission_denied=True
             )
-            async for _ in changes:
-                for page in list(self._pages):
-                    with suppress(ConnectionError):
-                        await page.send_str("reload")
+        except* (OSError, RuntimeError):
+            log.warning("%s cannot be watched, so its preview will not reload", self._root, exc_info=True)
+
+    async def _reload_pages(self, changed: Bell) -> None:
+        while True:
+            await changed.wait()
+            for page in list(self._pages):
+                with suppress(ConnectionError):
+                    await page.send_str("reload")
 
     async def _answer(self, request: web.Request) -> web.StreamResponse:
         if not _LOOPBACK.fullmatch(request.headers.get("Host", "")):
