@@ -112,7 +112,8 @@ class Acp(Contender):
         for message in self.wire:
             if answers(message, number):
                 return
-            update = message.get("params", {}).get("update", {})
+            params = message.get("params", {})
+            update = params.get("update", {}) if params.get("sessionId") == chat else {}
             yield update["content"]["text"] if update.get("sessionUpdate") == "agent_message_chunk" else ""
 
     def reopen(self, chat: str) -> None:

@@ -27,7 +27,7 @@ FIGURES = [LIST, COLD, NEW, NEXT, STREAM, NOTIFICATIONS, REOPEN, MEMORY]
 _PEERS = ["claude-acp", "copilot", "codex", "opencode"]
 _SAME_AGENT = {"oar-claude": "claude-acp", "oar-openai": "copilot"}
 _THINKING_SECONDS = 3
-_TYPING_SECONDS = 0.1
+_TYPING_SECONDS = 0.05
 
 Samples = Iterator[tuple[str, float]]
 
@@ -75,7 +75,6 @@ def _start(contender: Contender, runs: int) -> Samples:
 
 
 def _new_chat(contender: Contender) -> float:
-    time.sleep(_THINKING_SECONDS)
     began = clock()
     return _converse(contender, contender.create()).first_text_at - began
 
@@ -84,16 +83,17 @@ def _chats(contender: Contender, runs: int) -> Samples:
     if isinstance(contender, ClaudeCode):
         for _ in range(runs):
             with _started(contender):
+                time.sleep(1)
                 yield NEW, _new_chat(contender)
         return
     with _started(contender):
-        for count in range(10):
-            if 0 < count <= runs:
-                yield NEW, _new_chat(contender)
-            else:
-                _converse(contender, contender.create())
-        time.sleep(_THINKING_SECONDS)
-        yield MEMORY, megabytes(tree(contender.wire.process.pid))
+        for _ in range(10):
+            _new_chat(contender)
+        for count in range(runs):
+            time.sleep(_THINKING_SECONDS)
+            if count == 0:
+                yield MEMORY, megabytes(tree(contender.wire.process.pid))
+            yield NEW, _new_chat(contender)
 
 
 def _turns(contender: Contender, runs: int) -> Samples:
@@ -113,8 +113,8 @@ def _turns(contender: Contender, runs: int) -> Samples:
 
 
 def _stream(contender: Contender, runs: int) -> Samples:
-    for _ in range(runs):
-        with _started(contender):
+    with _started(contender):
+        for _ in range(runs):
             chat = contender.create()
             _converse(contender, chat)
             time.sleep(_TYPING_SECONDS)

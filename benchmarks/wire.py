@@ -67,7 +67,9 @@ class Wire:
         with suppress(psutil.NoSuchProcess, BrokenPipeError):
             processes = tree(self.process.pid)
             self._sink.close()
-            for process in psutil.wait_procs(processes, 3)[1]:
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(1)
+            for process in processes:
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
         self.process.wait()

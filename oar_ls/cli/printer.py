@@ -25,6 +25,8 @@ class Printer:
             return
         if item.kind == "reply" or (item.card and item.card.type == "plan"):
             self._result(item.id, item.text)
+            if item.status != "running" and item.id == self._last_reply:
+                self.end_line()
         elif item.kind == "image":
             self._result(item.id, "".join(f"{media.path}\n" for media in item.media or ()))
         elif item.kind == "notice":
