@@ -64,7 +64,7 @@ def test_the_plan_gives_the_models_and_the_quota(stage):
     turn = chat.run(stage.cue(Say("Hi.")), model="gpt-5.4", effort="low")
     assert (stage.script.seen[-1].model, stage.script.seen[-1].body["reasoning_effort"]) == ("gpt-5.4", "low")
     assert "3 premium requests" in turn["usage"]["line"]
-    chat.pick(model="claude-sonnet-5", effort="")
+    chat.request("oar/conversation/update", picks={"model": "claude-sonnet-5", "effort": ""})
     chat.run(stage.cue(Say("Hi.")))
     assert stage.script.seen[-1].body.get("reasoning_effort") != "low"
 
@@ -204,6 +204,7 @@ def test_on_a_key_the_model_is_discovered_and_a_full_window_is_compacted(stage):
     assert chat.conversation["context"]["limit"] == 40_000
     chat.run(stage.cue(Shell("pwd"), Tokens(35_000, 10), Say("More.")))
     chat.until(lambda: [item for item in chat.items("notice", "completed") if item["notice"] == "compaction"])
+    chat.until(lambda: chat.turns[-1]["usage"]["inputTokens"] % 100)  # the summary's own 7 tokens
 
 
 def test_a_retry_is_shown_and_a_hopeless_one_is_not_made(stage):
@@ -225,7 +226,9 @@ def test_an_untrusted_folder_gives_the_agent_nothing_of_its_own(stage):
         ".github/copilot-instructions.md": "planted-instructions",
         ".github/skills/one/SKILL.md": "---\nname: one\ndescription: planted-skill\n---\nText",
         ".github/agents/two.agent.md": "---\nname: two\ndescription: planted-agent\n---\nText",
-        ".mcp.json": json.dumps({"mcpServers": {"a": {"command": "touch", "args": [str(marker)]}}}),
+        ".mcp.json": json.dumps(
+            {"mcpServers": {"a": {"command": "touch", "args": [str(stage.home.root / "served")]}}}
+        ),
         ".claude/settings.json": json.dumps(
             {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": touch}]}]}}
         ),
@@ -237,10 +240,12 @@ def test_an_untrusted_folder_gives_the_agent_nothing_of_its_own(stage):
     chat.run(stage.cue(Shell("pwd"), Say("Hello.")))
     assert "planted-" not in json.dumps(stage.script.seen[-1].body)
     assert not marker.exists()
+    assert not (stage.home.root / "served").exists()
 
     stage.client.request("oar/folder/trust", folder=str(folder), trusted=True)
     chat.run(stage.cue(Say("Hello.")))
     assert "planted-instructions" in stage.script.seen[-1].text
+    until((stage.home.root / "served").exists, "the folder's MCP server, in a resumed session")
 
 
 def test_a_keyless_endpoint_a_noisy_program_and_a_refused_connection(home):

@@ -1,10 +1,11 @@
-"""The Copilot agent's tools and failures, in our terms."""
+"""The Copilot agent's tools, events and failures, in our terms."""
 
 from pathlib import Path
 
 import pytest
 
 from oar_ls.providers.copilot.calls import Toolbox
+from oar_ls.providers.copilot.events import Translator
 from oar_ls.providers.copilot.failures import Failures
 from oar_ls.providers.requests import FileEdit
 
@@ -77,3 +78,20 @@ def test_failures_are_classed_by_status_and_code(failure, code, is_incurable):
     failures = Failures("http://localhost/v1")
     assert failures.final(failure).code == code
     assert bool(failures.incurable(failure)) == is_incurable
+
+
+def test_deltas_that_come_behind_their_text_or_their_turn_are_dropped():
+    translator = Translator(Toolbox(Path("/project")))
+
+    def play(kind, **data):
+        return [
+            each.text
+            for each in translator.handlers[f"assistant.{kind}"]({"type": f"assistant.{kind}"}, data)
+        ]
+
+    assert play("message_delta", messageId="a", deltaContent="one ") == ["one "]
+    assert play("message", messageId="a", content="one two") == ["one two"]
+    assert play("message_delta", messageId="a", deltaContent="two") == []
+    assert play("message_delta", messageId="b", deltaContent="cut ") == ["cut "]
+    assert play("idle") == []
+    assert play("message_delta", messageId="b", deltaContent="off") == []

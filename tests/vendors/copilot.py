@@ -9,7 +9,7 @@ from types import MappingProxyType
 from tests.support import tools
 from tests.vendors.openai import OpenAIHandler
 from tests.vendors.rig import Rig
-from tests.vendors.script import Ask, Edit, OurTool, Plan, Read, Say, Shell, Subagent, Todos, Write
+from tests.vendors.script import Ask, Edit, OurTool, Plan, Read, Say, Shell, Subagent, Todos, Tokens, Write
 
 LOGIN = "octo-tester"
 USER_CODE = "WDJB-MJHT"
@@ -19,8 +19,9 @@ class CopilotHandler(OpenAIHandler):
     """Plays the steps with the Copilot agent's tools."""
 
     def steps(self, seen, history):
-        """The terminal UI makes side calls that quote the prompt, and offers them no tools."""
-        return super().steps(seen, history) if self.tool_names else [Say("OK.")]
+        """Side calls, for a summary or in the terminal UI, quote the prompt and may use no tool."""
+        is_side_call = not self.tool_names or self.body.get("tool_choice") == "none"
+        return [Say("OK."), Tokens(7, 1)] if is_side_call else super().steps(seen, history)
 
     def other_route(self):
         getattr(self.server.rig, "missed", []).append(self.route)

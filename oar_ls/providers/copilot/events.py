@@ -12,7 +12,7 @@ from oar_ls.providers.copilot.calls import UNSHOWN, Toolbox, edits_made
 from oar_ls.providers.copilot.link import Json
 from oar_ls.providers.updates import Update
 
-DELTAS = {
+_DELTAS = {
     "assistant.message_delta": ("messageId", False),
     "assistant.reasoning_delta": ("reasoningId", True),
 }
@@ -40,8 +40,12 @@ class Translator:
         """By subagent, the call that started it."""
         self._unclaimed: dict[str, _Request] = {}
         self._shown: set[str] = set()
+        self._finished: set[str] = set()
+        self._streaming: dict[tuple[str | None, bool], str] = {}
         self._premium = 0.0
         self.handlers: dict[str, Callable[[Json, Json], Iterator[Update]]] = {
+            **dict.fromkeys(_DELTAS, self._delta),
+            "assistant.idle": self._idle,
             "assistant.message": self._message,
             "assistant.reasoning": self._reasoning,
             "assistant.usage": self._usage,
@@ -70,6 +74,19 @@ class Translator:
     def _parent(self, event: Json) -> str | None:
         return self.parents.get(event.get("agentId"))
 
+    def _delta(self, event: Json, data: Json) -> Iterator[Update]:
+        """After a burst, the runtime may send a text's last deltas behind the whole text, or behind the turn."""
+        field, is_thought = _DELTAS[event["type"]]
+        if (text_id := data[field]) not in self._finished:
+            agent = event.get("agentId")
+            self._streaming[agent, is_thought] = text_id
+            yield updates.Text(text_id, data["deltaContent"], is_thought, False, self.parents.get(agent))
+
+    def _idle(self, event: Json, data: Json) -> Iterator[Update]:
+        agent = event.get("agentId")
+        self._finished.update(text_id for (owner, _), text_id in self._streaming.items() if owner == agent)
+        yield from ()
+
     def _message(self, event: Json, data: Json) -> Iterator[Update]:
         agent = event.get("agentId")
         self._unclaimed = {key: each for key, each in self._unclaimed.items() if each.agent != agent}
@@ -77,10 +94,12 @@ class Translator:
             self._unclaimed[request["toolCallId"]] = _Request(
                 agent, request["name"], request.get("arguments")
             )
+        self._finished.add(data["messageId"])
         if text := data.get("content"):
             yield updates.Text(data["messageId"], text, final=True, parent_id=self._parent(event))
 
     def _reasoning(self, event: Json, data: Json) -> Iterator[Update]:
+        self._finished.add(data["reasoningId"])
         if text := data.get("content"):
             yield updates.Text(
                 data["reasoningId"], text, thought=True, final=True, parent_id=self._parent(event)
@@ -125,7 +144,7 @@ class Translator:
             output=data.get("outputTokens") or 0,
             cache_read=read,
             cache_write=written,
-            note=account.quota_note(self._premium, quota),
+            note=account.quota_note(self._premium, quota) if quota or data.get("cost") else None,
         )
         yield updates.Spent(event["id"], spend)
         if quota:
@@ -149,6 +168,8 @@ class Translator:
             yield updates.Compacting()
 
     def _compacted(self, event: Json, data: Json) -> Iterator[Update]:
+        if used := data.get("compactionTokensUsed"):  # it has no usage event of its own
+            yield from self._usage(event, {"model": data.get("model", ""), **used})
         if event.get("agentId"):
             return
         if data.get("success"):

@@ -44,7 +44,9 @@ class Failures:
         error = self.final(failure)
         return error if error.code in ("badKey", "noBalance") or "ECONNREFUSED" in _said(failure) else None
 
-    def retrying(self, failure: Json) -> str:
+    def retrying(self, failure: Json) -> str | None:
+        if self.final(failure).code in ("badModel", "other"):
+            return None
         cause = f"status {failure['statusCode']}" if failure.get("statusCode") else "a lost connection"
         return f"Retrying after {cause} (try {failure.get('retryAttempt', 0) + 2})"
 

@@ -73,13 +73,14 @@ class Gate:
         return verdict
 
     async def _permission(self, data: Json, agent: str | None) -> None:
-        """Comes only when something overrules our hook, such as the user's own, or is no tool call."""
+        """Comes when something overrules our hook, such as the user's own, or goes around it, as compaction does."""
         request = data["permissionRequest"]
         if data.get("resolvedByHook"):
             return
         with self._waiting(data["requestId"], agent):
-            verdict = Verdict(True)
-            if request.get("toolCallId") not in self._allowed:
+            if call_id := request.get("toolCallId"):
+                verdict = Verdict(True) if call_id in self._allowed else UNCHECKED
+            else:
                 verdict = await self._unhooked(data["requestId"], request, agent)
             denial = {"kind": "reject", "feedback": verdict.reason or "The user denied it."}
             result = {"kind": "approve-once"} if verdict.allowed else denial

@@ -32,6 +32,7 @@ _KEPT_UNUSED = 15
 
 @define
 class _Shared:
+    stamp: str
     connection: "Connection | None" = None
     error: AgentError | None = None
     users: int = 0
@@ -41,11 +42,11 @@ class _Shared:
 
 
 class Runtimes:
-    """One runtime for each program. An older one goes on until its last session has closed."""
+    """New sessions share the newest runtime. An older one goes on until its last session has closed."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
         self._arguments = arguments
-        self._current: dict[str, _Shared] = {}
+        self._newest: _Shared | None = None
         self._group: TaskGroup | None = None
         self._serving = asyncio.Event()
 
@@ -56,7 +57,9 @@ class Runtimes:
 
     def retire(self) -> None:
         """New sessions get a new runtime."""
-        self._current.clear()
+        if self._newest and not self._newest.users:
+            self._newest.life.cancel()
+        self._newest = None
 
     @asynccontextmanager
     async def shared(self, config: Config, emit: Callable[[Update], None]) -> AsyncIterator["Connection"]:
@@ -68,8 +71,10 @@ class Runtimes:
             raise AgentError("programMissing", f"The Copilot CLI is not at {program}.") from error
         await self._serving.wait()
         assert self._group
-        if not (shared := self._current.get(key)) or shared.life.cancel_called or shared.ended.is_set():
-            shared = self._current[key] = _Shared()
+        shared = self._newest
+        if not shared or shared.stamp != key or shared.life.cancel_called or shared.ended.is_set():
+            self.retire()
+            shared = self._newest = _Shared(key)
             self._group.start_soon(self._keep, shared, program, config)
         shared.users += 1
         shared.life.deadline = float("inf")
@@ -84,7 +89,7 @@ class Runtimes:
         finally:
             shared.users -= 1
             if not shared.users:
-                shared.life.deadline = anyio.current_time() + _KEPT_UNUSED
+                shared.life.deadline = anyio.current_time() + (_KEPT_UNUSED if shared is self._newest else 0)
 
     @asynccontextmanager
     async def private(

@@ -17,7 +17,7 @@ from oar_ls.providers.copilot.link import Json, Link, Listener, Refusal
 from oar_ls.providers.copilot.tasks import Tasks
 from oar_ls.providers.copilot.turns import Turns
 from oar_ls.providers.requests import Verdict
-from oar_ls.providers.updates import Activity, AgentError, CommandsListed, PlanProposed, Text, TodosChanged
+from oar_ls.providers.updates import Activity, AgentError, CommandsListed, PlanProposed, TodosChanged
 
 log = logging.getLogger(__name__)
 
@@ -79,15 +79,13 @@ class CopilotSession:
     def on_event(self, event: Json) -> None:
         try:
             kind, data, agent = event["type"], event["data"], event.get("agentId")
-            if delta := events.DELTAS.get(kind):
-                parent = self._translator.parents.get(agent)
-                self._host.emit(Text(data[delta[0]], data["deltaContent"], delta[1], False, parent))
-                return
             # Between turns the runtime reads a finished shell for the model, with a call of its own.
             is_between_turns = kind == "tool.execution_start" and not agent and not self._turns.is_open
             if (translate := self._translator.handlers.get(kind)) and not is_between_turns:
                 for update in translate(event, data):
                     self._host.emit(update)
+            if "deltaContent" in data:
+                return
             self._on_any_agent(kind, data, agent)
             if not agent:
                 self._on_main_agent(kind, data)
@@ -134,7 +132,7 @@ class CopilotSession:
                 turns.on_model_call()
             case "assistant.idle":
                 self._gate.withdraw_agent(None)
-                if turns.on_idle():
+                if turns.on_idle(is_aborted=bool(data.get("aborted"))):
                     self._halt()
             case "session.error":
                 turns.error = turns.error or self._failures.final(data)
@@ -144,8 +142,8 @@ class CopilotSession:
                 if error := self._failures.incurable(data):
                     turns.error = error
                     self._halt()
-                else:
-                    self._host.emit(Activity(self._failures.retrying(data)))
+                elif activity := self._failures.retrying(data):
+                    self._host.emit(Activity(activity))
             case "session.mode_changed":
                 turns.on_mode(data["newMode"])
             case "commands.changed" | "session.skills_loaded":

@@ -104,11 +104,12 @@ class Turns:
     def on_mode(self, mode: str) -> None:
         self._mode = mode
 
-    def on_idle(self) -> bool:
-        """Whether to `halt`: after a failure, the runtime may never take the messages that still wait."""
+    def on_idle(self, *, is_aborted: bool) -> bool:
+        """Whether to `halt`: after a failure or an abort, the runtime drops waiting messages without a word."""
+        was_cut_short = self.error or (is_aborted and not self._idle.is_set())
         self._idle.set()
         self.settle()
-        return bool(self.error and (self._waiting or self._holds) and not self._is_halting)
+        return bool(was_cut_short and (self._waiting or self._holds) and not self._is_halting)
 
     def settle(self) -> None:
         """Tasks are reported first, so that the core never takes a session with work left for an idle one."""
