@@ -216,8 +216,8 @@ class Runner:
         )
         if not verdict.allowed:
             self.transcriber.tool_denied(call)
-        elif ruling.writes and self.turn and self.turn.tracker:
-            await self.turn.tracker.before(call)
+        elif ruling.writes and self.turn:
+            await self.turn.snapshot(call)
         return verdict
 
     async def _ask(self, request: Questions) -> Answers:

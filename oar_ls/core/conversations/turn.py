@@ -15,12 +15,15 @@ from oar_ls.protocol.conversation import Turn
 from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.items import Item
 from oar_ls.providers.base import Config, Configurable, Prompt, Reattachable, Session, Steerable
+from oar_ls.providers.requests import ToolCall
 from oar_ls.providers.updates import AgentError, Notice
 from oar_ls.store.signals import Bell
 
 if TYPE_CHECKING:
     from oar_ls.core.conversations.runner import Runner
 
+_SNAPSHOT = "Taking a snapshot of the folder, for undo"
+_SLOW_SECONDS = 1
 _QUIET_SECONDS = 30
 _STOP_SECONDS = 5
 """How long an agent has to obey Stop before it is closed."""
@@ -113,6 +116,21 @@ class LiveTurn:
             self.error = self.error if self.stopped else error
             self._bell.ring()
 
+    async def snapshot(self, call: ToolCall | None = None) -> None:
+        """Lets the tracker look at the folder before the turn, or before a call. The first look can take long."""
+
+        async def say_so() -> None:
+            await anyio.sleep(_SLOW_SECONDS)
+            self._record.update_turn(self.id, activity=_SNAPSHOT)
+
+        if self.tracker:
+            async with anyio.create_task_group() as group:
+                group.start_soon(say_so)
+                await (self.tracker.before(call) if call else self.tracker.begin())
+                group.cancel_scope.cancel()
+            if self._record.turn and self._record.turn.activity == _SNAPSHOT:
+                self._record.update_turn(self.id, activity=None)
+
     def abandon(self, error: AgentError) -> None:
         """The session has gone."""
         self.end(error)
@@ -137,14 +155,14 @@ class LiveTurn:
     async def _begin(self) -> Session:
         if self.opener is None and not self._reattach and (worker := self._runner.agent.worker):
             self._session = session = await worker.ready()
-            if self.tracker:
-                await self.tracker.begin()
+            if self._record.conversation.capabilities.modes != "enforced":
+                await self.snapshot()
             return session
 
         config = await self._check()
         worker = self._runner.worker_for(config, reattach=self._reattach)
-        if self.tracker:
-            await self.tracker.begin()
+        if self._record.conversation.capabilities.modes != "enforced":
+            await self.snapshot()
         session = await worker.ready()
         prompt = (
             None if self.opener is None else self._prompt(self.opener, seeded=not self._record.memory.primed)
