@@ -131,6 +131,16 @@ def test_no_mention_or_command_expands_in_a_message_but_groks_own_commands_run(s
     assert len(stage.script.seen) == calls_before
 
 
+def test_a_long_message_arrives_whole_and_automatic_compaction_is_shown(stage):
+    chat, words = stage.new_chat(), " ".join(f"w{number}" for number in range(25_000))
+    chat.run(f"{words} {stage.cue(Tokens(480_000, 10), Say('Full.'))}")
+    assert words in stage.script.seen[-1].text
+
+    stage.script.on("produce your summary", Say(f"<summary>{'All was done. ' * 600}</summary>"))
+    chat.run(stage.cue(Say("Next.")))
+    assert [item["notice"] for item in chat.items("notice")] == ["compaction"]
+
+
 def test_the_mode_model_and_effort_follow_each_message(stage):
     chat = stage.new_chat()
     chat.run(stage.cue(Say("Planning.")), mode="plan", model="grok-4.5", effort="high")

@@ -19,6 +19,7 @@ _GROK_CAPABILITIES = Capabilities(
     subagents=True,
     stop_subagent=True,
     context="coarse",
+    compaction="shown",
 )
 
 _GROK_INSTALLER = (

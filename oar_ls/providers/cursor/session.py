@@ -28,7 +28,7 @@ from oar_ls.providers.waits import Waits
 _WEB_TOOLS = ["webSearch", "webFetch"]
 """These run at Cursor, where the hook does not see them, so only autopilot has them."""
 
-_ANNOUNCEMENT = 2
+_ANNOUNCEMENT = 1
 """Seconds to wait for a call to show in the stream, which comes by another way than the hook."""
 
 
@@ -113,7 +113,7 @@ class CursorSession:
                 raise AgentError("crashed", "Cursor stopped unexpectedly.") from problem
         stream, self._stream, self._run = self._stream, None, None
         self._waits.withdraw()
-        self._emit([*(stream.end_text() if stream else ()), TurnEnded(None if self._stopping else error)])
+        self._emit([*(stream.end() if stream else ()), TurnEnded(None if self._stopping else error)])
 
     async def _converse(self, prompt: Prompt) -> None:
         model = selection(self._models, prompt.model, prompt.effort)
@@ -173,8 +173,10 @@ class CursorSession:
         with anyio.move_on_after(_ANNOUNCEMENT):
             while not stream.announcement(call):  # noqa: ASYNC110
                 await anyio.sleep(0.005)
-        verdict = None if self._stopping else await self._waits.decide(Permission(stream.judged(call)))
+        call = stream.judged(call)
+        verdict = None if self._stopping else await self._waits.decide(Permission(call))
         if verdict and verdict.allowed:
+            stream.allowed(call)
             return {"permission": "allow", **changed}
         return {
             "permission": "deny",

@@ -15,6 +15,7 @@ from oar_ls.providers.updates import (
     Spent,
     Text,
     TodosChanged,
+    ToolEnded,
     ToolOutput,
     ToolStarted,
     Update,
@@ -30,6 +31,7 @@ class Stream:
         self._texts: dict[str | None, tuple[str, bool]] = {}
         self._calls: dict[str, ToolCall] = {}
         self._judged: set[str] = set()
+        self._unannounced: set[str] = set()
 
     def read(self, update: Json, parent_id: str | None = None) -> Iterator[Update]:
         """`update` has the names that the bridge sends."""
@@ -67,6 +69,15 @@ class Stream:
         if open := self._texts.pop(parent_id, None):
             yield Text(open[0], "", open[1], final=True, parent_id=parent_id)
 
+    def end(self) -> Iterator[Update]:
+        """A call that only the hook saw has no end in the stream."""
+        yield from self.end_text()
+        yield from (ToolEnded(id, True) for id in self._unannounced)
+
+    def allowed(self, call: ToolCall) -> None:
+        if call.id not in self._calls:
+            self._unannounced.add(call.id)
+
     def announcement(self, call: ToolCall) -> ToolCall | None:
         """The stream's call for one that the hook has. Commands and MCP calls come under other ids."""
         unjudged = (each for each in self._calls.values() if each.id not in self._judged)
@@ -88,6 +99,7 @@ class Stream:
     def _completed(self, id: str, call: Json, parent_id: str | None) -> Iterator[Update]:
         if self._calls.pop(id, None) is None and id not in self._judged:
             yield ToolStarted(translate.announced(id, call, parent_id))
+        self._unannounced.discard(id)
         yield from self.end_text(id)
         yield translate.ended(id, call)
         if parent_id is None and call.get("type") == "updateTodos":

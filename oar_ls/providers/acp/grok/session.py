@@ -17,8 +17,20 @@ from oar_ls.providers.acp.grok.gate import HOOK_LIMIT
 from oar_ls.providers.acp.grok.steers import Steer, Steers
 from oar_ls.providers.acp.session import AcpSession
 from oar_ls.providers.acp.translate import Json
+from oar_ls.providers.acp.verbatim import defuse
 from oar_ls.providers.base import Host, Prompt, SessionSpec
-from oar_ls.providers.updates import AgentError, ContextChanged, Delivered, PlanProposed, TurnStarted
+from oar_ls.providers.updates import (
+    AgentError,
+    Compacted,
+    Compacting,
+    ContextChanged,
+    Delivered,
+    PlanProposed,
+    TurnStarted,
+)
+
+LONG_PROMPT = 5000
+"""Characters. Grok may cut the middle out of a longer prompt, unless it is to skip all of its own framing."""
 
 LATE_STEER = 5
 """Seconds to wait for the turn that Grok starts for a steer which just missed the last one."""
@@ -40,6 +52,7 @@ class GrokSession(AcpSession):
         self._mode: str | None = None if spec.resume else "default"
         self._running: str | None = None
         """The id of the prompt that Grok is working on, ours or its own."""
+        self._own = ""
         self._cut_short = False
         self._error: AgentError | None = None
         self._rejected = False
@@ -82,11 +95,14 @@ class GrokSession(AcpSession):
             self._mode = mode
 
     async def prompt_params(self, prompt: Prompt) -> Json:
-        return {**await super().prompt_params(prompt), "_meta": {"promptId": prompt.id}}
+        self._own = prompt.id
+        meta = {"promptId": prompt.id, "verbatim": len(prompt.text) > LONG_PROMPT}
+        return {**await super().prompt_params(prompt), "_meta": meta}
 
     async def steer(self, prompt: Prompt) -> None:
         if self.turn:
-            await self._interject(prompt.id, prompt.text)
+            text = await anyio.to_thread.run_sync(defuse, prompt.text, self.spec.folder)
+            await self._interject(prompt.id, text)
 
     async def stop_task(self, task_id: str) -> None:
         await self.agents.stop(task_id)
@@ -100,6 +116,8 @@ class GrokSession(AcpSession):
         self._check_end()
 
     async def finish(self, error: AgentError | None) -> None:
+        if self._running == self._own:
+            self._running = None
         self._error = error or self._error
         self._check_end()
 
@@ -213,6 +231,10 @@ class GrokSession(AcpSession):
                 self.emit([*self.stream.end_text(), usage.retry(update)])
             case {"sessionUpdate": "retry_state", "error_type": "auth"} if session_id == self.id:
                 self._rejected = True
+            case {"sessionUpdate": "auto_compact_started"} if session_id == self.id:
+                self.emit([*self.stream.end_text(), Compacting()])
+            case {"sessionUpdate": "auto_compact_completed"} if session_id == self.id:
+                self.emit([Compacted(update.get("tokens_before"), update.get("tokens_after"))])
             case {"sessionUpdate": "turn_completed"} if session_id == self.id:
                 self._completed(update)
 
