@@ -7,7 +7,9 @@ import sys
 from benchmarks import peers, wide
 from benchmarks.contenders import CONTENDERS
 
-PARTS = ["peers", *wide.PARTS, "editors"]
+PROGRAMS = {"snapshots": "workspace", "neovim": "editors.neovim", "vscode": "editors.vscode"}
+PARTS = ["peers", *wide.PARTS, *PROGRAMS]
+GROUPS = {"wide": list(wide.PARTS), "editors": ["neovim", "vscode"]}
 
 
 def main() -> None:
@@ -16,7 +18,7 @@ def main() -> None:
         "parts",
         nargs="*",
         metavar="PART",
-        help=f"any of {', '.join(PARTS)}; `wide` is {', '.join(wide.PARTS)}. By default peers and wide",
+        help=f"any of {', '.join([*PARTS, *GROUPS])}. By default peers, and wide: {', '.join(wide.PARTS)}",
     )
     parser.add_argument("--runs", type=int, default=3, help="how many times each slow figure is measured")
     parser.add_argument("--only", nargs="+", choices=CONTENDERS, default=list(CONTENDERS), help="for peers")
@@ -26,7 +28,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="multiplies the sizes of the wide parts")
     options = parser.parse_args()
     named = options.parts or ["peers", "wide"]
-    parts = [part for name in named for part in (wide.PARTS if name == "wide" else [name])]
+    parts = [part for name in named for part in GROUPS.get(name, [name])]
     if unknown := set(parts) - set(PARTS):
         parser.error(f"there is no part {', '.join(unknown)}")
 
@@ -35,9 +37,8 @@ def main() -> None:
     for part in parts:
         if part == "peers":
             peers.run(options.only, options.trials, options.runs)
-        elif part == "editors":
-            for module in ("benchmarks.editors.neovim", "benchmarks.editors.vscode"):
-                subprocess.run([sys.executable, "-m", module], check=True)
+        elif part in PROGRAMS:
+            subprocess.run([sys.executable, "-m", f"benchmarks.{PROGRAMS[part]}"], check=True)
         else:
             wide.run(part, options.scale)
 

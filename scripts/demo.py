@@ -76,7 +76,7 @@ def run(editor_path: str | None) -> int:
         )
         environment = home.env
         if editor_path:
-            input(f"Press Enter to open Neovim, then send “{FIX}”. :qa! ends the demo. ")
+            input(f"Press Enter to open Neovim, then type “{FIX}” and Ctrl-S. :qa! ends the demo. ")
             environment |= {
                 name: os.environ[name] for name in ("TERM", "COLORTERM", "TERMINFO") if name in os.environ
             }

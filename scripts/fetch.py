@@ -16,12 +16,13 @@ CONDA = {
     "node": ["nodejs=22"],
     "code-server": ["code-server==4.114.0"],
     "lua": ["stylua==2.5.2", "selene==0.29.0", "lua-language-server==3.17.1"],
+    "shell": ["shellcheck==0.11.0"],
 }
 NPM = {
     "vendors": {"@github/copilot": "1.0.102", "@xai-official/grok": "1.0.41", "opencode-ai": "1.19.5"},
     "peers": {"@agentclientprotocol/claude-agent-acp": "0.117.1", "@openai/codex": "0.177.4"},
 }
-FOR_TESTS = ["node", "neovim", "vendors", "code-server", "lua"]
+FOR_TESTS = ["node", "neovim", "vendors", "code-server"]
 
 
 def fetch(group: str) -> Path:

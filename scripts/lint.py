@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from scripts import vsix
 from scripts.fetch import TOOLS, fetch
 
 ROOT = TOOLS.parent
+_SHELL_SCRIPTS = [".ci/run", "scripts/pin", "scripts/prepare.sh", "scripts/run", "scripts/test"]
 
 
 def _python(tool: str, *arguments: str) -> int:
@@ -31,23 +31,36 @@ def _lua_types() -> int:
         return _lua("lua-language-server", "--check", ".", "--checklevel=Warning", f"--logpath={logs}")
 
 
-def _extension() -> int:
-    return max(vsix.npm("run", script) for script in ("lint", "check", "test"))
+def _shell() -> int:
+    return subprocess.call([fetch("shell") / "shellcheck", "--shell=sh", *_SHELL_SCRIPTS], cwd=ROOT)
+
+
+def _adapter_scripts() -> int:
+    eslint = vsix.EXTENSION / "node_modules" / "eslint" / "bin" / "eslint.js"
+    arguments = ["--config", "scripts/eslint.config.mjs", "oar_ls", "scripts"]
+    return subprocess.call([fetch("node") / "node", eslint, *arguments], cwd=ROOT)
 
 
 CHECKS: dict[str, Callable[[], int]] = {
-    "mypy": partial(_python, "mypy"),
-    "the extension's lint, check and test": _extension,
     "ruff check": partial(_python, "ruff", "check"),
     "ruff format": partial(_python, "ruff", "format", "--check"),
     "import-linter": partial(_python, "lint-imports", "--no-cache"),
+    "mypy": partial(_python, "mypy"),
+    "shellcheck": _shell,
     "stylua": partial(_lua, "stylua", "--check", "."),
     "selene": partial(_lua, "selene", "."),
     "lua-language-server": _lua_types,
+    "ESLint and Prettier": partial(vsix.npm, "run", "lint"),
+    "ESLint, outside the extension": _adapter_scripts,
+    "tsc": partial(vsix.npm, "run", "check"),
+    "the extension's unit tests": partial(vsix.npm, "run", "test"),
 }
 
 if __name__ == "__main__":
-    with ThreadPoolExecutor(2) as pool:
-        codes = list(pool.map(lambda check: check(), CHECKS.values()))
-    if failed := [name for name, code in zip(CHECKS, codes, strict=True) if code]:
-        sys.exit(f"Failed: {', '.join(failed)}")
+    failed = []
+    for name, check in CHECKS.items():
+        print(f"\n== {name}", flush=True)
+        if check():
+            failed.append(name)
+    if failed:
+        sys.exit(f"\nFailed: {', '.join(failed)}")

@@ -1,4 +1,5 @@
 # Sourced by run and test: `prepare run` or `prepare test` brings .venv up to date, and sets $python.
+# shellcheck disable=SC2154 # They set $root.
 
 prepare() {
   python="$root/.venv/bin/python"

@@ -46,7 +46,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="oar-ls",
         description=oar_ls.__doc__,
-        epilog="With no command, or with --stdio, oar-ls serves an editor over stdio.",
+        epilog="Started by an editor, with no command or with --stdio, oar-ls is its server.",
     )
     parser.add_argument("--version", action="version", version=f"oar-ls {oar_ls.__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")

@@ -67,8 +67,11 @@ class Errand:
         width = max(len(provider.id) for provider in providers)
         for provider in providers:
             tell(f"  {provider.id:{width}}  {provider.status}")
+        settings = self.connection.request(methods.PROVIDER_SETTINGS, Empty()).path
         tell(
-            "Run `oar-ls open`, and sign in or save a key in the chat's Settings. `oar-ls doctor` says more."
+            "Run `oar-ls open`, and sign in or save a key in the chat's Settings.\n"
+            "With a vendor's own login, or its key in the usual variable, it is enough to put `enabled = true`\n"
+            f"under `[providers.ID]` in {settings}. `oar-ls doctor` says more."
         )
         return False
 

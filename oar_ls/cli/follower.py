@@ -64,6 +64,7 @@ class Follower:
             self._connection.request(methods.QUEUE_CANCEL, waiting)
         elif message or self._ours:
             self._connection.request(methods.TURN_STOP, self.reference)
+            self._catch_up()
             self._until(lambda: not any(map(_is_active, self._transcript.turns.values())))
         self.printer.end_line()
         tell("Stopped.")

@@ -1,0 +1,7 @@
+// For the scripts that adapters hand to a vendor's program. It borrows the extension's packages.
+import { createRequire } from "node:module";
+
+const require = createRequire(new URL("../editors/vscode/", import.meta.url));
+const node = Object.fromEntries(Object.getOwnPropertyNames(globalThis).map((name) => [name, "readonly"]));
+
+export default [require("@eslint/js").configs.recommended, { languageOptions: { globals: node } }];
