@@ -39,6 +39,7 @@ for line in sys.stdin:
         result = {"sessionId": "s", **offer}
     elif method == "session/load":
         say("Replayed.")
+        chosen["loaded"] = True
         result = offer
     elif method.startswith("session/set_"):
         chosen |= params
@@ -59,6 +60,9 @@ for line in sys.stdin:
             fields = {"count": {"type": "integer"}, "tags": {"type": "array", "items": {"enum": ["x", "y"]}}}
             schema = {"properties": fields}
             say(json.dumps(ask("elicitation/create", message="Fill it in", requestedSchema=schema)["result"]))
+        elif word == "drop" and "loaded" not in chosen:
+            send(id=request["id"], error={"code": -32002, "message": "Resource not found"})
+            continue
         elif word == "die":
             say("Going.")
             sys.exit("out of cheese")
@@ -116,6 +120,11 @@ def test_a_crash_gives_the_agents_last_words_and_its_history_is_not_shown_again(
     assert "out of cheese" in chat.ended(chat.send("do:die"))["failure"]["message"]
     chat.run("do:state")
     assert "Replayed." not in chat.reply()
+
+
+def test_a_session_that_the_agent_dropped_is_loaded_and_the_message_sent_again(chat):
+    chat.run("do:state")
+    chat.run("do:drop")
 
 
 def test_stop_works_on_an_agent_that_ignores_it(chat):

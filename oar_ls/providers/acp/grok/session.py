@@ -38,9 +38,7 @@ LATE_STEER = 5
 
 class GrokSession(AcpSession):
     agents: Agents
-    capabilities: ClassVar[Json] = {
-        "_meta": {"x.ai/incrementalBashOutput": True, "x.ai/bashOutputNoColor": True}
-    }
+    capabilities: ClassVar[Json] = {"_meta": {"x.ai/bashOutputNoColor": True}}
 
     def __init__(self, spec: SessionSpec, host: Host) -> None:
         super().__init__("Grok", spec, host)
