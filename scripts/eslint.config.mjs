@@ -4,4 +4,11 @@ import { createRequire } from "node:module";
 const require = createRequire(new URL("../editors/vscode/", import.meta.url));
 const node = Object.fromEntries(Object.getOwnPropertyNames(globalThis).map((name) => [name, "readonly"]));
 
-export default [require("@eslint/js").configs.recommended, { languageOptions: { globals: node } }];
+export default [
+  ...require("typescript-eslint").configs.recommended,
+  {
+    languageOptions: { globals: node },
+    rules: { "no-undef": "error", "no-unreachable": "error", eqeqeq: ["error", "smart"] },
+  },
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
+];

@@ -20,7 +20,7 @@ prepare() {
     test) packages="--editable .[cursor] --group dev" ;;
   esac
   (
-    cd "$root"
+    cd "$root" || exit
     set -f
     "$python" -m pip install --quiet --disable-pip-version-check "$(grep '^uv==' requirements.txt)"
     # shellcheck disable=SC2086
