@@ -1,13 +1,16 @@
 """What is particular to Cursor. The contract suite has the rest."""
 
 import json
+import ssl
+import subprocess
 import sys
 
 import pytest
 
 from tests.support.client import alive, until
 from tests.support.stage import Stage
-from tests.vendors.script import Read, Say, Shell
+from tests.vendors.cursor import CursorHandler
+from tests.vendors.script import OurTool, Read, Say, Shell
 
 WITHOUT_THE_EXTRA = (
     "import sys; sys.modules['cursor_sdk'] = None; from oar_ls.cli import main; sys.exit(main())"
@@ -84,6 +87,35 @@ def test_a_waiting_call_does_not_run_when_the_server_is_killed(stage):
     stage.client.kill()
     until(lambda: not alive(processes), "the bridge to end")
     assert not made.exists()
+
+
+def test_the_bridge_goes_through_a_proxy_with_its_own_authority(home, monkeypatch):
+    """The backend has TLS only behind the proxy, and a call to our own tools would be lost in it."""
+    key, certificate = home.root / "key.pem", home.root / "certificate.pem"
+    request = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
+    )
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+
+    def tunnel(http):
+        http.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with tls.wrap_socket(http.connection, server_side=True) as inner:
+            CursorHandler(inner, http.client_address, http.server)
+        http.close_connection = True
+
+    monkeypatch.setattr(CursorHandler, "do_CONNECT", tunnel)
+    rig = home.add("cursor")
+    home.env |= {
+        "HTTP_PROXY": rig.url,
+        "NO_PROXY": "intranet.example",
+        "NODE_EXTRA_CA_CERTS": str(certificate),
+        "CURSOR_BACKEND_URL": rig.url.replace("http://127.0.0.1", "https://localhost"),
+    }
+    chat = home.connect().create("cursor")
+    chat.run(home.script.on("cue", OurTool("relay_tool", {"action": "list"})))
+    assert home.script.heard("Ready providers:")
 
 
 def test_without_the_extra_the_error_names_the_install_command(home):

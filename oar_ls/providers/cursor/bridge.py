@@ -57,6 +57,13 @@ async def launch(folder: Path, home: Path, hook: Hook) -> AsyncIterator[Bridge]:
         CURSOR_SDK_CLIENT_LANGUAGE="python",
         OAR_CURSOR_HOOK=json.dumps({"home": str(home), "mark": mark}),
     )
+    if env.get("https_proxy") or env.get("HTTPS_PROXY"):
+        argv.insert(1, "--use-env-proxy")
+        direct = env.get("no_proxy") or env.get("NO_PROXY")
+        # Our own tools are called on loopback.
+        env["no_proxy"] = env["NO_PROXY"] = (
+            direct if direct == "*" else ",".join(filter(None, [direct, "127.0.0.1"]))
+        )
     try:
         async with AsyncExitStack() as stack:
             process = await stack.enter_async_context(spawn(argv, env=env, cwd=folder))

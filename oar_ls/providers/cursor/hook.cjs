@@ -12,6 +12,7 @@ const os = require("node:os");
 const readline = require("node:readline");
 const { PassThrough } = require("node:stream");
 const { text } = require("node:stream/consumers");
+const { pathToFileURL } = require("node:url");
 
 const { home, mark } = JSON.parse(process.env.OAR_CURSOR_HOOK);
 delete process.env.OAR_CURSOR_HOOK;
@@ -60,3 +61,9 @@ children.spawn = function (command, args, options) {
 };
 os.homedir = () => home;
 syncBuiltinESMExports();
+
+// Node sends HTTP/1.1 through a proxy, but not HTTP/2, which the agent would use.
+if (process.execArgv.includes("--use-env-proxy")) {
+  const sdk = new URL("../../node_modules/@cursor/sdk/dist/esm/index.js", pathToFileURL(process.argv[1]));
+  import(sdk.href).then(({ configureCursorSdk }) => configureCursorSdk({ local: { useHttp1ForAgent: true } }));
+}
