@@ -8,7 +8,7 @@ from tests.support.home import Home
 
 def pytest_generate_tests(metafunc):
     """With OAR_SHOTS, every journey also runs at 80x24."""
-    if "editor" in metafunc.fixturenames and os.environ.get("OAR_SHOTS"):
+    if "size" in metafunc.fixturenames and os.environ.get("OAR_SHOTS"):
         metafunc.parametrize("size", [(140, 44), (80, 24)], ids=["full", "small"], scope="session")
 
 
@@ -22,7 +22,7 @@ def shared_home(tmp_path_factory):
     with Home(tmp_path_factory.mktemp("neovim")) as home:
         home.add("claude-api")
         home.add("openai-image")
-        home.connect().request("oar/folder/trust", folder=str(home.folder), trusted=False)
+        home.connect(editor=True).request("oar/folder/trust", folder=str(home.folder), trusted=False)
         yield home
 
 
@@ -36,7 +36,8 @@ def editor(shared_home, size):
 def nvim(editor, shared_home):
     """The shared Neovim, with a new chat and no other buffer."""
     editor.keys("<Esc><Esc>")
-    editor.command("silent! tabonly! | silent! fclose! | new | silent! only! | silent! %bwipeout!")
+    for command in ("tabnew", "silent tabonly!", "silent %bwipeout!"):
+        editor.command(command)
     editor.lua("opened, notices = {}, {} vim.cmd('messages clear')")
     yield editor.new("claude-api")
     shared_home.script.release()

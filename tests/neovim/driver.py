@@ -73,10 +73,14 @@ class Neovim:
 
     def screen(self):
         self.lua("vim.rpcnotify(..., 'drawn')", self.api.channel_id)
-        while (message := self.api.next_message()).name != "drawn":
+        self.notified("drawn")
+        return self._screen
+
+    def notified(self, name):
+        """Keeps the screen up to date until Neovim sends this notification."""
+        while (message := self.api.next_message()).name != name:
             if message.name == "redraw":
                 self._screen.apply(message.args)
-        return self._screen
 
     def until(self, condition, what="the condition"):
         def checked():
@@ -160,7 +164,9 @@ class Neovim:
         last = "return require('oar.chat').current.state:last_turn()"
         before = (self.lua(last) or {}).get("id")
         self.send(text)
-        self.until(lambda: (turn := self.lua(last)) and turn["id"] != before and "endedAt" in turn, "the turn")
+        self.until(
+            lambda: (turn := self.lua(last)) and turn["id"] != before and "endedAt" in turn, "the turn"
+        )
 
     def idle(self):
         self.until(lambda: self.conversation["state"] == "idle", "the chat to be idle")

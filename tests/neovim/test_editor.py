@@ -23,7 +23,9 @@ def test_mentions_carry_unsaved_text_the_selection_and_diagnostics(nvim, script,
     nvim.keys("wwve<Esc>")
     edit(nvim, "orchard.py")
     nvim.keys("Gounsaved = True<Esc>")
-    nvim.lua("vim.diagnostic.set(vim.api.nvim_create_namespace('t'), 0, {{ lnum = 1, col = 0, message = 'unripe' }})")
+    nvim.lua(
+        "vim.diagnostic.set(vim.api.nvim_create_namespace('t'), 0, {{ lnum = 1, col = 0, message = 'unripe' }})"
+    )
     nvim.write("Look at @orchd")
     nvim.sees("@orchard.py")
     nvim.shot("mention")
@@ -101,17 +103,21 @@ def test_review_undoes_and_redoes_a_hunk_a_file_and_the_turn(nvim, script, folde
     long, doomed, fresh = folder / "long.txt", folder / "doomed.txt", folder / "fresh.txt"
     long.write_text(NUMBERED)
     doomed.write_text("goodbye\n")
+    (folder / "mine.txt").touch()
     nvim.command("Oar mode autopilot")
     nvim.until(lambda: nvim.conversation["mode"] == "autopilot")
     steps = [
         Edit(long.name, "line 5\n", "line five\nand a half\n"),
         Edit(long.name, "line 50", "line fifty"),
         Write(fresh.name, "hello\n"),
-        Shell("rm doomed.txt"),
+        Shell("until grep -q saved mine.txt; do sleep 0.1; done; rm doomed.txt"),
     ]
-    nvim.run(script.on("Change things", *steps))
-    changed = long.read_text()
+    nvim.send(script.on("Change things", *steps))
+    nvim.sees("◐ until grep")
+    edit(nvim, "mine.txt")
+    nvim.keys("isaved by the user<Esc>:silent write<CR><C-w>b")
     nvim.sees("3 files changed")
+    changed = long.read_text()
     nvim.press("[Review]")
     nvim.until(lambda: nvim.filetype == "qf" and nvim.text("oar://before") == "goodbye")
 
@@ -144,3 +150,23 @@ def test_review_undoes_and_redoes_a_hunk_a_file_and_the_turn(nvim, script, folde
     assert fresh.exists()
     nvim.command("copen")
     assert not nvim.lua("return vim.fn.maparg('u')")
+
+
+def test_adding_from_oil(nvim, folder):
+    """No registry has oil.nvim, so its two documented functions stand in for it."""
+    (folder / "slick.txt").touch()
+    edit(nvim, "oil-listing")
+    nvim.lua(
+        """
+        local folder = ...
+        vim.bo.filetype = 'oil'
+        package.loaded.oil = {
+          get_current_dir = function() return folder .. '/' end,
+          get_entry_on_line = function(_, line) return ({ { name = 'slick.txt', type = 'file' } })[line] end,
+        }
+        """,
+        str(folder),
+    )
+    nvim.keys("<Plug>(oar-add)")
+    nvim.sees("+ slick.txt")
+    nvim.keys("<Esc>gd")

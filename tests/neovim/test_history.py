@@ -98,3 +98,24 @@ def test_the_panel_its_keys_and_the_command_line(nvim):
     assert nvim.lua("return { vim.fn.tabpagenr(), vim.fn.winnr('$') }") == [2, 2]
     nvim.command("Oar toggle")
     assert nvim.lua("return vim.fn.tabpagenr('$')") == 1
+
+
+def test_the_folder_follows_the_project_and_can_be_relinked(nvim, script, other, tmp_path):
+    project, moved = tmp_path.resolve() / "orchard", tmp_path.resolve() / "grove"
+    (project / ".git").mkdir(parents=True)
+    (project / "src").mkdir()
+    other.request("oar/folder/trust", folder=str(project), trusted=False)
+    nvim.keys("<Esc>q")
+    nvim.command(f"edit {project}/src/main.py")
+    nvim.command("Oar")
+    nvim.until(lambda: nvim.conversation["folder"] == str(project))
+    nvim.run(script.on("Where are we?", Say("In the orchard.")))
+
+    project.rename(moved)
+    nvim.command("Oar relink")
+    nvim.enter("The folder is now", str(moved))
+    nvim.until(lambda: nvim.conversation["folder"] == str(moved))
+    nvim.command("Oar trust")
+    nvim.sees("Folder trust")
+    nvim.press("[Trust]")
+    nvim.until(lambda: other.request("oar/folder/status", folder=str(moved))["trusted"])

@@ -1,12 +1,19 @@
 """From a fresh home to a first reply, and what outlives Neovim or the server."""
 
-
-
 from tests.accounts import scenes
 from tests.neovim.driver import Neovim
 from tests.support.client import alive, until
 from tests.vendors.copilot import USER_CODE
 from tests.vendors.script import Fail, Hold, Say, Shell
+
+
+def first_message(nvim):
+    nvim.write(nvim.home.script.on("Hello there", Say("A first reply.")))
+    nvim.keys("<C-s>")
+    nvim.sees("Folder trust")
+    nvim.press("[Trust]")
+    nvim.sees("A first reply.")
+    nvim.idle()
 
 
 def set_field(nvim, label, text):
@@ -32,8 +39,7 @@ def test_from_a_pasted_key_to_a_first_reply_and_its_usage(home, size):
         assert rig.key not in str(nvim.screen()) + nvim.lua("return vim.fn.execute('history all')")
         nvim.keys("q")
 
-        nvim.new("deepseek").run(home.script.on("Hello there", Say("A first reply.")))
-        nvim.sees("A first reply.")
+        first_message(nvim.new("deepseek"))
         assert home.script.heard("Hello there")[-1].key == rig.key
         nvim.run(home.script.on("Spend it all", Fail(402)))
         nvim.press("[Top up DeepSeek]")
@@ -47,33 +53,40 @@ def test_from_a_pasted_key_to_a_first_reply_and_its_usage(home, size):
         nvim.shot("overview")
 
 
-def test_installing_a_cli_and_signing_in_by_device_code(home, size):
+def test_an_install_is_confirmed_and_watched_from_a_second_window(home, size):
     scene = scenes.NotInstalled(home)
-    scene.rig.sign_out(home)
     home.connect().close()
     with Neovim(home, size=size) as nvim, Neovim(home, size=size) as second:
         nvim.open().press("[Install")
         nvim.sees("npm install -g @github/copilot")
         nvim.shot("install")
+        assert not scene.calls.exists()
         nvim.press("[Go ahead]")
         nvim.sees(scene.FIRST_LINE)
         second.command("Oar settings copilot")
         second.sees(scene.FIRST_LINE)
         second.shot("installing")
         scene.finish()
+        second.sees("completed", "octo-tester")
+        nvim.keys("q")
+        first_message(nvim)
 
-        nvim.press("[Sign in]")
-        nvim.sees(USER_CODE)
+
+def test_from_a_device_code_to_a_first_reply(home, size):
+    rig = scenes.signed_out(home)
+    home.connect().close()
+    with Neovim(home, size=size) as nvim:
+        nvim.open().press("[Sign in]")
+        nvim.sees(USER_CODE, "[Copy the code]")
         nvim.shot("sign-in")
         nvim.press("[Copy the code]")
         nvim.hears(USER_CODE)
         nvim.press("[Open the link]")
         assert "/device" in nvim.until(lambda: nvim.opened)[0]
-        scene.rig.authorized.set()
+        rig.authorized.set()
         nvim.sees("octo-tester")
         nvim.keys("q")
-        nvim.run(home.script.on("Hello there", Say("A first reply.")))
-        nvim.sees("A first reply.")
+        first_message(nvim)
 
 
 def test_a_turn_outlives_neovim_and_a_chat_outlives_the_server(home, size):
@@ -82,7 +95,9 @@ def test_a_turn_outlives_neovim_and_a_chat_outlives_the_server(home, size):
     home.connect().close()
     hold = Hold()
     with Neovim(home, size=size) as first, Neovim(home, size=size) as second:
-        first.new("claude-api").write(home.script.on("Keep going", hold, Shell("mkdir later"), Say("Made it.")))
+        first.new("claude-api").write(
+            home.script.on("Keep going", hold, Shell("mkdir later"), Say("Made it."))
+        )
         first.keys("<C-s>")
         first.sees("Folder trust")
         first.shot("trust")
@@ -99,7 +114,7 @@ def test_a_turn_outlives_neovim_and_a_chat_outlives_the_server(home, size):
         assert (home.folder / "later").is_dir()
         until(lambda: not alive([server]), "the first server to exit")
 
-        second.keys("dd")
+        second.keys("<Esc>dd")
         second.send(home.script.on("Be cut off", Say("Half a reply"), Hold()))
         second.sees("Half a reply")
         workers = second.server().children(recursive=True)
@@ -107,8 +122,25 @@ def test_a_turn_outlives_neovim_and_a_chat_outlives_the_server(home, size):
         second.sees("server has stopped")
         second.shot("crashed")
         second.press("[Restart the server]")
-        second.sees("Half a reply", "Interrupted")
+        second.sees("Half a reply", "[Retry]")
         until(lambda: not alive(workers), "the agent to end")
         second.run(home.script.on("Are you back?", Say("I am.")))
         assert "Keep going" in home.script.heard("Are you back?")[-1].text
         assert not (home.root / "hook-ran").exists()
+
+
+def test_a_cloud_chat_has_its_own_pickers_and_warns_of_unpushed_work(home, size):
+    home.add("claude-cloud")
+    (home.folder / "local.txt").write_text("not pushed")
+    home.connect().close()
+    with Neovim(home, size=size) as nvim:
+        nvim.new("claude-cloud").sees("▲ ")
+        nvim.shot("cloud")
+        nvim.command("Oar pick branch")
+        nvim.enter("Branch", "feature")
+        nvim.until(lambda: nvim.conversation["options"].get("branch") == "feature")
+
+        terminal = {"id": "t", "label": "Run", "terminal": ["ls"]}
+        nvim.lua("require('oar.async').run(require('oar.actions').perform, ...)", terminal)
+        nvim.sees("local.txt")
+        assert nvim.lua("return vim.bo.buftype") == "terminal"

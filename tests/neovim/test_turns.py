@@ -60,7 +60,8 @@ def test_a_turn_reads_edits_asks_and_streams(nvim, script, folder):
     nvim.point("skipped")
     nvim.sees("total skipped the last price")
     assert nvim.screen().style_of("the last")["bold"]
-    nvim.point("    return sum(prices)\n"[:-1])
+    nvim.point("def total")
+    assert nvim.screen().style_of("def total") != nvim.screen().style_of("total(prices)")
     nvim.keys("gy")
     assert nvim.lua("return vim.fn.getreg('\"')") == "def total(prices):\n    return sum(prices)\n"
     nvim.point("  42")
@@ -87,14 +88,14 @@ def test_steering_the_queue_and_stop(nvim, script):
     nvim.shot("held")
     nvim.press("[Edit the queue]")
     nvim.press("[Up]")
-    nvim.sees("2. Third extra")
+    nvim.until(lambda: "2. Third extra" in nvim.text())
     nvim.shot("queue")
     nvim.press("[Cancel]")
     nvim.misses("Second extra")
     nvim.press("[Edit]")
     nvim.until(lambda: nvim.filetype == "oar-message")
     nvim.keys("A, edited<Esc>:w<CR>")
-    nvim.sees("2. Third extra, edited")
+    nvim.until(lambda: "2. Third extra, edited" in nvim.text())
     nvim.press("[Resume the queue]")
     nvim.until(lambda: script.heard("Third extra, edited"))
     assert script.heard("First extra")
@@ -127,10 +128,11 @@ def test_compact_context_and_preview(nvim, script, folder):
     nvim.write("/comp")
     nvim.until(lambda: nvim.lua("return vim.fn.pumvisible()"))
     nvim.shot("commands")
-    nvim.keys("<C-n><C-y>")
+    nvim.keys("<C-n>")
     assert nvim.draft.strip() == "/compact"
     nvim.run("")
-    nvim.sees("── ")
+    assert not nvim.lua("return vim.fn.pumvisible()")
+    nvim.sees("Compacted", "◇ Summary")
     nvim.shot("compacted")
     assert "Remember the plums" in nvim.transcript
 
@@ -192,6 +194,16 @@ def test_todos_tasks_consoles_and_subagents(nvim, script, folder):
     nvim.keys("q")
     nvim.press("[Stop]")
     nvim.sees("· stopped")
+
+
+def test_long_output_is_read_on_demand(nvim, script):
+    nvim.command("Oar mode autopilot")
+    nvim.until(lambda: nvim.conversation["mode"] == "autopilot")
+    nvim.run(script.on("Count far", Shell("seq 4000")))
+    assert "\n  4000" not in nvim.transcript
+    nvim.press("✓ seq 4000")
+    nvim.press("[Show all output]")
+    nvim.until(lambda: nvim.filetype == "oar-console" and nvim.text().split() == [*map(str, range(1, 4001))])
 
 
 def test_model_text_stays_text(nvim, script, folder):

@@ -9,8 +9,9 @@ local M = {}
 --- Opens an address or a file outside Neovim. Where nothing can, as over SSH, it is copied instead.
 ---@param target string
 function M.open(target)
-  if not vim.ui.open(target) then
-    prompt.copy(target, "Nothing here can open it, so it was copied: " .. target)
+  local _, failure = vim.ui.open(target)
+  if failure or (vim.env.SSH_CONNECTION and not vim.env.DISPLAY and not vim.env.WAYLAND_DISPLAY) then
+    prompt.copy(target, "Copied, to open yourself: " .. target)
   end
 end
 

@@ -59,6 +59,7 @@ end
 
 --- Ends the flow with a message for the user.
 ---@param message string
+---@return any never
 function M.refuse(message)
   error({ code = "invalid", message = message, actions = {} })
 end

@@ -1,7 +1,7 @@
 --- The conversation that this Neovim shows: its subscription, and what the user has not sent yet.
 ---
---- On the bus: "chat" when another one takes its place, "event" for each of its events, and "redraw" when
---- something else that is drawn has changed.
+--- On the bus: "chat" when another one takes its place, "event" for each of its events, "older" when a page
+--- has loaded, and "redraw" when something else that is drawn has changed.
 local State = require("oar.state")
 local async = require("oar.async")
 local bus = require("oar.bus")
@@ -80,6 +80,7 @@ function Chat:load_older()
     local page = self:request("oar/conversation/history", { cursor = cursor })
     if state.older_cursor == cursor then
       state:add_older(page)
+      bus.emit("older")
     end
   end
 end

@@ -257,7 +257,7 @@ function M.complete(lead, line)
   end
   return vim.tbl_filter(function(word)
     return vim.startswith(word, lead)
-  end, type(source) == "function" and source(lead) or source)
+  end, type(source) == "table" and source or source(lead))
 end
 
 return M

@@ -118,6 +118,9 @@ end
 ---@async
 ---@return oar.Refusal?
 function M.connect()
+  if M.client and M.client:is_stopped() then
+    M.client = nil
+  end
   local failure = not M.client
     and async.await(function(resume)
       waiting[resume] = true

@@ -38,6 +38,24 @@ local function listed(objects, ids)
   return list
 end
 
+--- A new item nearly always goes last, which needs no sorting.
+---@private
+---@param item oar.Item
+function State:put_item(item)
+  local old, ids = self.items[item.id], self.item_ids
+  self.items[item.id] = item
+  if old and old.position == item.position then
+    return
+  elseif ids and ids[1] and self.items[ids[#ids]].position < item.position then
+    self.item_ids = vim.tbl_filter(function(id)
+      return id ~= item.id
+    end, ids)
+    table.insert(self.item_ids, item.id)
+  else
+    self.item_ids = nil
+  end
+end
+
 ---@param event table An `oar.Event`. One of an unknown type is skipped.
 function State:apply(event)
   if event.type == "snapshot" then
@@ -54,11 +72,7 @@ function State:apply(event)
   elseif event.type == "task" then
     put(self.tasks, self.task_ids, event.task)
   elseif event.type == "item" then
-    local old = self.items[event.item.id]
-    self.items[event.item.id] = event.item
-    if not old or old.position ~= event.item.position then
-      self.item_ids = nil
-    end
+    self:put_item(event.item)
   elseif event.type == "append" and self.items[event.itemId] then
     local item = self.items[event.itemId]
     self.items[item.id] = vim.tbl_extend("force", item, { text = item.text .. event.text })

@@ -117,7 +117,13 @@ local function closed(block, chat, item)
   local expired = item.status == "expired"
   local outcome = card.outcome or item.status
   if card.type == "approval" and not expired then
-    block:line({ format.fit("◇ " .. format.join({ outcome, card.tool and card.tool.title or card.title }), block.width), "OarMuted" })
+    block:line({
+      format.fit(
+        "◇ " .. format.join({ outcome, card.tool and card.tool.title or card.title }),
+        block.width
+      ),
+      "OarMuted",
+    })
     subject(block, chat, item)
     block.fold = "closed"
     return

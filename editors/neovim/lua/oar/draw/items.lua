@@ -95,13 +95,13 @@ end
 
 function KINDS.notice(block, _, item)
   if item.notice == "compaction" then
-    local label = "── " .. item.text .. " "
-    block:line({
-      label .. ("─"):rep(block.width - vim.api.nvim_strwidth(format.one_line(label))),
-      "OarMuted",
-    })
-    block:markdown(item.summary or "")
-    block.fold = "closed"
+    block:line({ ("─"):rep(block.width - 1), "OarTrack" })
+    block:text(item.text, "OarMuted")
+    if item.summary then
+      block:line({ "◇ Summary", "OarMuted" })
+      block.fold, block.fold_row = "closed", #block.lines
+      block:markdown(item.summary)
+    end
   else
     block:text(item.text, item.notice == "warning" and "OarWarning" or "OarMuted")
   end

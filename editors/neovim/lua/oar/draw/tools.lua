@@ -23,7 +23,7 @@ M.ICONS = {
 ---@param path string
 ---@return string
 function M.resolve(chat, path)
-  local absolute = vim.fs.abspath(path) == vim.fs.normalize(path, { expand_env = false }) or path:find("^/")
+  local absolute = vim.fn.isabsolutepath(path) == 1
   return absolute and vim.fs.abspath(path) or vim.fs.joinpath(chat.state.conversation.folder, path)
 end
 
@@ -59,7 +59,7 @@ end
 ---@param item oar.Item
 function M.tool(block, chat, item)
   local tool = assert(item.tool)
-  local output = item.text == "" and {} or format.lines((item.text:gsub("%s+$", "")))
+  local output = item.text == "" and {} or format.lines((format.plain(item.text):gsub("%f[%s]%s+$", "")))
   local added, removed = 0, 0
   for _, diff in ipairs(tool.diffs) do
     added = added + select(2, ("\n" .. diff.patch):gsub("\n%+", ""))

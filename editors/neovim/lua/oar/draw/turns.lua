@@ -145,7 +145,7 @@ end
 function M.warnings(block, chat)
   for _, banner in ipairs(chat and chat.banners or {}) do
     block:line()
-    block:text(banner.text, "OarWarning")
+    block:line({ "▲ ", "OarWarning" }, banner.text)
     block:buttons(actions.buttons(banner.actions))
   end
   if server.problem then

@@ -41,6 +41,7 @@ function M.publish()
   end
   if server.client and not vim.deep_equal(paths, published) then
     published = paths
+    ---@diagnostic disable-next-line: param-type-mismatch
     server.client:notify("oar/editor/unsaved", { paths = paths })
   end
 end

@@ -16,7 +16,7 @@ local function append(buf, text)
     following[#following + 1] = api.nvim_win_get_cursor(win)[1] == last and win or nil
   end
   vim.bo[buf].modifiable = true
-  api.nvim_buf_set_text(buf, -1, -1, -1, -1, format.lines(text))
+  api.nvim_buf_set_text(buf, -1, -1, -1, -1, format.lines(format.plain(text)))
   vim.bo[buf].modifiable = false
   for _, win in ipairs(following) do
     api.nvim_win_set_cursor(win, { api.nvim_buf_line_count(buf), 0 })

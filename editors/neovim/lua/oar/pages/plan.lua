@@ -25,7 +25,7 @@ function M.open(chat, item)
   local buf
   local function keep()
     edits[item.id] = editing.text(buf)
-    cards.form(chat, item).typed.text = M.edited(item)
+    cards.form(chat, item).typed.text = M.edited(item) or ""
   end
   local function decide()
     keep()

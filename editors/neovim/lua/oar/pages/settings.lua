@@ -87,7 +87,7 @@ end
 ---@param job oar.Job
 local function draw_job(block, job)
   local running = job.status == "running"
-  local output = format.lines(vim.trim(job.output:gsub("[^\n]*\r([^\n])", "%1")))
+  local output = format.lines(vim.trim(format.plain(job.output)))
   block:line(tools.ICONS[job.status], { job.title, "OarTitle" }, { " · " .. job.status, "OarMuted" })
   local buttons = {}
   local function add(label, run)
@@ -151,16 +151,21 @@ end
 local function draw_list(block, settings)
   for _, page in ipairs(settings.pages) do
     local name = format.fit(page.title, 20)
-    block:line(lamp(page.ready), {
-      name,
-      "OarButton",
-      run = function()
-        M.open(page.id)
-      end,
-    }, (" "):rep(22 - vim.api.nvim_strwidth(name)), {
-      format.fit(page.status, block.width - 25),
-      "OarMuted",
-    })
+    block:line(
+      lamp(page.ready),
+      {
+        name,
+        "OarButton",
+        run = function()
+          M.open(page.id)
+        end,
+      },
+      (" "):rep(22 - vim.api.nvim_strwidth(name)),
+      {
+        format.fit(page.status, block.width - 25),
+        "OarMuted",
+      }
+    )
   end
   block:line()
   local function edit()

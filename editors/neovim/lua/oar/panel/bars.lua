@@ -43,7 +43,9 @@ function M.composer(chat, width)
   local conversation = chat.state.conversation
   local context, action = conversation.context, conversation.sendAction:gsub("^%l", string.upper)
   local share = context and context.limit and context.used / context.limit
-  local gauge = share and ("%.0f%%"):format(share * 100) or context and format.tokens(context.used) or ""
+  local gauge = share and ("%.0f%%"):format(share * 100)
+    or context and format.tokens(context.used) .. " tok"
+    or ""
 
   local picks, others = { provider = conversation.providerName }, {}
   for _, picker in ipairs(chat.pickers) do

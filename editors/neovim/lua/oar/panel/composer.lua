@@ -117,6 +117,18 @@ function M.submit(chat, message)
   require("oar.panel.transcript").follow()
 end
 
+--- What has been typed in the meantime stays, with the cursor in its place.
+---@param text string
+local function remove_sent(text)
+  local whole = M.text()
+  local from = whole:find(text, 1, true)
+  if from then
+    local start, stop =
+      vim.split(whole:sub(1, from - 1), "\n"), vim.split(whole:sub(1, from + #text - 1), "\n")
+    api.nvim_buf_set_text(M.buffer(), #start - 1, #start[#start], #stop - 1, #stop[#stop], {})
+  end
+end
+
 local sending = false
 
 --- Sends the draft. It leaves the buffer only once the server has stored it.
@@ -124,25 +136,30 @@ local sending = false
 ---@param delivery? "queue"
 function M.send(delivery)
   local text = M.text()
+  if vim.fn.pumvisible() == 1 and vim.fn.mode() == "i" then
+    vim.fn.complete(vim.fn.col("."), {})
+  end
   local chat = chats.get()
   local attachments = vim.list_slice(chat.attachments)
   if sending or not (text:find("%S") or attachments[1]) then
     return
   end
-  sending = true
+  sending, chat.refusal = true, nil
   local ok, refusal = pcall(M.submit, chat, { text = text, attachments = attachments, delivery = delivery })
   sending = false
   if ok then
-    chat.attachments, chat.draft = vim.list_slice(chat.attachments, #attachments + 1), ""
-    if chats.current == chat and vim.startswith(M.text(), text) then
-      -- What was typed in the meantime stays, with the cursor in its place.
-      local lines = vim.split(text, "\n")
-      api.nvim_buf_set_text(M.buffer(), 0, 0, #lines - 1, #lines[#lines], {})
+    chat.attachments = vim.list_slice(chat.attachments, #attachments + 1)
+    if chats.current == chat then
+      remove_sent(text)
+      chat.draft = text -- A save may have crossed with the send.
+      save_draft(chat)
     end
   elseif type(refusal) ~= "table" then
     error(refusal)
+  elseif refusal.code ~= "declined" and refusal.code ~= "serverDown" then
+    chat.refusal = refusal
   end
-  chat.refusal = not ok and refusal.code ~= "declined" and refusal.code ~= "serverDown" and refusal or nil
+
   require("oar.panel.transcript").follow()
   bus.emit("redraw")
 end

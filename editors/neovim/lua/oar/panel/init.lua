@@ -78,7 +78,11 @@ function M.show(position)
     vim.cmd.sbuffer({ canvas.buf, mods = { tab = vim.fn.tabpagenr() } })
     top = api.nvim_get_current_win()
   else
-    top = api.nvim_open_win(canvas.buf, false, { split = position, win = -1, width = width() })
+    top = api.nvim_open_win(
+      canvas.buf,
+      false,
+      { split = position == "left" and "left" or "right", win = -1, width = width() }
+    )
   end
   local bottom = api.nvim_open_win(composer.buffer(), false, { split = "below", win = top, height = 4 })
   local opened = { transcript = top, composer = bottom }

@@ -34,17 +34,17 @@ local function follow(canvas)
   local chat, entry = assert(chats.current), canvas:at(vim.fn.line("."))
   local item = entry and chat.state.items[entry.key]
   local candidates = targets()
-  vim.list_extend(
-    candidates,
-    item and item.tool and vim.fn.line(".") == entry.row + 1 and item.tool.paths or {}
-  )
+  if entry and item and item.tool and vim.fn.line(".") == entry.row + 1 then
+    vim.list_extend(candidates, item.tool.paths)
+  end
   for _, target in ipairs(candidates) do
     local shown = vim.iter(item and item.media or {}):find(function(media)
       return media.source == target
     end)
     if shown or target:find("^https?://") then
-      local unopened = not shown and not target:find("(", 1, true)
-      actions.open(shown and shown.path or unopened and (target:gsub("[).,]+$", "")) or target)
+      -- A closing bracket belongs to the sentence, unless the address has opened one.
+      local address = target:find("(", 1, true) and target or target:gsub("[).,]+$", "")
+      actions.open(shown and shown.path or address)
       return true
     end
     local name, line, column =
@@ -82,7 +82,7 @@ end
 function M.keys(canvas)
   local function press()
     local entry = canvas:at(vim.fn.line("."))
-    local on_fold = entry and entry.block.fold and vim.fn.line(".") == entry.row + 1
+    local on_fold = entry and entry.block:folds() and vim.fn.line(".") == entry.row + entry.block.fold_row
     if vim.fn.foldlevel(".") > 0 and (on_fold or vim.fn.foldclosed(".") ~= -1) then
       vim.cmd("normal! za")
     elseif not buttons.press(canvas) and chats.current then

@@ -1,11 +1,11 @@
 --- The transcript buffer.
 local Canvas = require("oar.ui.canvas")
+local Outline = require("oar.draw.outline")
 local State = require("oar.state")
 local async = require("oar.async")
 local bus = require("oar.bus")
 local buttons = require("oar.ui.buttons")
 local chats = require("oar.chat")
-local items = require("oar.draw.items")
 local keys = require("oar.ui.keys")
 local reading = require("oar.panel.reading")
 local server = require("oar.server")
@@ -18,62 +18,14 @@ local M = {}
 ---@type oar.Canvas?
 local canvas
 
----@param chat oar.Chat
----@return oar.Entry[]
-local function history(chat)
-  local state, entries, last = chat.state, {}, chat.state:last_turn()
-  local shown = vim.tbl_filter(function(item)
-    -- A subagent's card is for the user to answer, so it is never tucked away in the subagent's record.
-    return (not item.parentId or item.status == "pending")
-      and item.status ~= "queued"
-      and item.status ~= "cancelled"
-  end, state:item_list())
-  local closers = {}
-  for _, item in ipairs(shown) do
-    closers[item.turnId or ""] = item
-  end
-  local function ending(turn)
-    table.insert(entries, {
-      key = (turn == last and "last:" or "turn:") .. turn.id,
-      source = turn,
-      draw = function(block)
-        turns.ending(block, chat, turn, turn == last)
-      end,
-    })
-  end
-  local speaking
-  for index, item in ipairs(shown) do
-    local before, turn = shown[index - 1], state.turns[item.turnId or ""]
-    if before and not (items.adjoin(before, item) and before.turnId == item.turnId) then
-      table.insert(entries, items.gap(item.id))
-    end
-    if item.kind == "user" then
-      speaking = nil
-    elseif turn and item.kind ~= "notice" and speaking ~= turn.id then
-      speaking = turn.id
-      table.insert(entries, {
-        key = "agent:" .. item.id,
-        source = state.conversation.providerName,
-        draw = function(block, name)
-          block:line({ name, "OarAgent" }, turn.origin == "followUp" and { " · follow-up", "OarMuted" })
-        end,
-      })
-    end
-    table.insert(entries, items.entry(chat, item))
-    if turn and closers[turn.id] == item then
-      ending(turn)
-    end
-  end
-  if last and not closers[last.id] then
-    ending(last)
-  end
-  return entries
-end
+---@type oar.Outline?
+local outline
 
 ---@return oar.Entry[]
 local function entries()
   local chat = chats.current
-  local list = chat and history(chat) or {}
+  outline = chat and (outline or Outline.new(chat))
+  local list = outline and outline:list() or {}
   local function add(key, draw)
     table.insert(list, {
       key = key,
@@ -154,7 +106,7 @@ end
 function M.follow()
   local win = M.win()
   if canvas and win then
-    api.nvim_win_set_cursor(win, { api.nvim_buf_line_count(canvas.buf), 0 })
+    canvas:go_to_end(win)
     canvas:paint()
   end
 end
@@ -208,7 +160,7 @@ function M.canvas()
     return canvas
   end
   local view, panel = Canvas.new("oar", "chat"), require("oar.panel")
-  canvas, view.follows = view, true
+  canvas, outline, view.follows = view, nil, true
   local own = {
     { "compose", "Write a message", panel.compose },
     {
@@ -257,7 +209,14 @@ end
 
 bus.on("redraw", invalidate)
 
-bus.on("event", function(event)
+bus.on("older", function()
+  outline = nil
+end)
+
+bus.on("event", function(event, before)
+  if outline and not outline:survives(event, event.item and before) then
+    outline = nil
+  end
   if event.type ~= "append" then
     invalidate()
   elseif changed ~= true and chats.current.state.items[event.itemId] then
@@ -273,6 +232,7 @@ bus.on("card", function(id)
 end)
 
 bus.on("chat", function()
+  outline = nil
   if canvas and canvas:is_valid() then
     canvas:render({})
     M.render()

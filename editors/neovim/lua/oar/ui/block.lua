@@ -24,7 +24,8 @@ local format = require("oar.ui.format")
 ---@field targets { row: integer, from: integer, to: integer, label: string, run: async fun() }[]
 ---@field regions oar.Region[]
 ---@field rail? string The group of the bar that runs down its left side.
----@field fold? "open"|"closed" Folds under its first line.
+---@field fold? "open"|"closed" Folds under the line `fold_row`.
+---@field fold_row integer
 ---@field streaming? boolean
 local Block = {}
 Block.__index = Block
@@ -34,7 +35,15 @@ local FENCE = { { 0, { line_hl_group = "OarCode" } } }
 ---@param width integer
 ---@return oar.Block
 function Block.new(width)
-  return setmetatable({ width = width, lines = {}, marks = {}, targets = {}, regions = {} }, Block)
+  return setmetatable(
+    { width = width, lines = {}, marks = {}, targets = {}, regions = {}, fold_row = 1 },
+    Block
+  )
+end
+
+---@return boolean
+function Block:folds()
+  return self.fold ~= nil and #self.lines > self.fold_row
 end
 
 --- Adds one line.

@@ -1,12 +1,11 @@
 --- A read-only buffer that shows a list of blocks. Only a block that has changed is drawn again, only its
 --- changed lines are written, and only lines in sight get their extmarks.
 local Block = require("oar.ui.block")
-local syntax = require("oar.ui.syntax")
+local folds = require("oar.ui.folds")
+local marks = require("oar.ui.marks")
 local window = require("oar.ui.window")
 
 local api = vim.api
-local NAMESPACE = api.nvim_create_namespace("oar.canvas")
-local CONCEALS = { conceal = "", space = " " }
 
 ---@class oar.Entry
 ---@field key string
@@ -33,6 +32,7 @@ local canvases = {}
 function Canvas.new(filetype, name)
   local self = setmetatable({ buf = window.buffer(filetype, name), entries = {}, width = 0 }, Canvas)
   vim.bo[self.buf].undolevels, vim.bo[self.buf].modifiable = -1, false
+  vim.bo[self.buf].matchpairs = "" -- Or the brackets of every button would light up.
   canvases[self.buf] = self
   api.nvim_create_autocmd("BufUnload", {
     buffer = self.buf,
@@ -52,11 +52,9 @@ end
 ---@param open? boolean
 local function make_fold(entry, open)
   local block = assert(entry.block)
-  if block.fold and #block.lines > 1 and vim.wo.foldmethod == "manual" then
-    vim.cmd.fold({ range = { entry.row + 1, entry.row + #block.lines } })
-    if open or (open == nil and block.fold == "open") then
-      vim.cmd.foldopen({ range = { entry.row + 1 } })
-    end
+  if block:folds() then
+    local height = #block.lines - block.fold_row + 1
+    folds.make(entry.row + block.fold_row, height, open or (open == nil and block.fold == "open"))
   end
 end
 
@@ -103,40 +101,37 @@ end
 function Canvas:write(entry, old)
   local block, was, row = Block.new(self.width), old and old.block or Block.new(0), entry.row or 0
   entry.draw(block, entry.source)
-  local folds = block.fold or was.fold
-  local wins, opened = folds and vim.fn.win_findbuf(self.buf) or {}, {}
-  for _, win in ipairs(wins) do
-    if was.fold and #was.lines > 1 then
-      local open = api.nvim_win_call(win, function()
-        return vim.fn.foldclosed(row + 1) == -1
-      end)
-      if open ~= (was.fold == "open") then
-        opened[win] = open -- The user's doing, which stays.
-      end
-    end
-  end
+  local head, tail = shared(was.lines, block.lines)
 
-  -- Replacing all of a fold's lines is what removes it.
-  local head, tail = shared(folds and {} or was.lines, block.lines)
-  local kept = block.streaming and was.streaming and head or 0
+  -- While it streams, the lines that have not changed keep their extmarks, up to the paragraph that has.
+  local kept, painted = block.streaming and was.streaming and head or 0, {}
   for _, region in ipairs(block.regions) do
     if not region.code and region.first <= kept and region.last >= kept then
       kept = region.first - 1
     end
   end
-  local painted = {}
   for index in pairs(old and old.painted or {}) do
     painted[index] = index <= kept or nil
   end
-  api.nvim_buf_clear_namespace(self.buf, NAMESPACE, row + kept, row + #was.lines)
+  entry.block, entry.painted = block, painted
+  marks.clear(self.buf, row + kept, row + #was.lines)
+
+  local toggled = {}
+  if was:folds() then
+    folds.each_window(self.buf, function(win)
+      local fold = folds.remove(row + was.fold_row)
+      if fold and fold.open ~= (was.fold == "open") then
+        toggled[win] = fold.open -- The user's doing, which stays.
+      end
+    end)
+  end
   if head + tail < math.max(#was.lines, #block.lines) then
     local changed = vim.list_slice(block.lines, head + 1, #block.lines - tail)
-    api.nvim_buf_set_lines(self.buf, row + head, row + #was.lines - tail, true, changed)
+    folds.set_lines(self.buf, row + head, row + #was.lines - tail, changed)
   end
-  entry.block, entry.painted = block, painted
-  for _, win in ipairs(wins) do
-    api.nvim_win_call(win, function()
-      make_fold(entry, opened[win])
+  if block:folds() then
+    folds.each_window(self.buf, function(win)
+      make_fold(entry, toggled[win])
     end)
   end
 end
@@ -149,14 +144,39 @@ function Canvas:edit(change)
     views[win] = api.nvim_win_get_cursor(win)[1] == last
   end
   vim.bo[self.buf].modifiable = true
-  change()
+  local ok, failure = xpcall(change, debug.traceback)
+  if not ok then
+    -- CTRL-C can end a change half way. The next one starts afresh.
+    self.entries = {}
+    marks.clear(self.buf, 0, -1)
+    api.nvim_buf_set_lines(self.buf, 0, -1, true, {})
+  end
   vim.bo[self.buf].modifiable = false
+  assert(ok, failure)
   for win, at_end in pairs(views) do
     if at_end and self.follows then
-      api.nvim_win_set_cursor(win, { api.nvim_buf_line_count(self.buf), 0 })
+      self:go_to_end(win)
+    elseif last == 1 then
+      api.nvim_win_set_cursor(win, { 1, 0 })
     end
   end
   self:paint()
+end
+
+--- Puts the cursor on the last line, and that line at the bottom of the window.
+---@param win integer
+function Canvas:go_to_end(win)
+  api.nvim_win_call(win, function()
+    local last, room = api.nvim_buf_line_count(self.buf), vim.fn.winheight(0)
+    local top = last + 1
+    while top > 1 and room > 0 do
+      local folded = vim.fn.foldclosed(top - 1)
+      top = folded ~= -1 and folded or top - 1
+      room = room - api.nvim_win_text_height(0, { start_row = top - 1, end_row = top - 1 }).all
+    end
+    -- The top line may be a paragraph of which only the end fits.
+    vim.fn.winrestview({ lnum = last, col = 0, topline = top, skipcol = math.max(-room, 0) * self.width })
+  end)
 end
 
 --- Makes the buffer show these entries, followed by one empty line.
@@ -166,20 +186,25 @@ function Canvas:render(entries)
   local width = win and api.nvim_win_get_width(win) - 2 or self.width
   local resized, olds, wanted = width ~= self.width, self.entries, {}
   self.width = width
-  for _, entry in ipairs(entries) do
+  local same = 0
+  while not resized and olds[same + 1] and olds[same + 1] == entries[same + 1] do
+    same = same + 1
+  end
+  local rest = vim.list_slice(entries, same + 1)
+  for _, entry in ipairs(rest) do
     wanted[entry.key] = true
   end
   self:edit(function()
-    local row, next_old = 0, 1
+    local row, next_old = same > 0 and olds[same].row + #olds[same].block.lines or 0, same + 1
     local function drop_unwanted()
       while olds[next_old] and not wanted[olds[next_old].key] do
         local stop = row + #olds[next_old].block.lines
-        api.nvim_buf_clear_namespace(self.buf, NAMESPACE, row, stop)
+        marks.clear(self.buf, row, stop)
         api.nvim_buf_set_lines(self.buf, row, stop, true, {})
         next_old = next_old + 1
       end
     end
-    for _, entry in ipairs(entries) do
+    for _, entry in ipairs(rest) do
       drop_unwanted()
       local old = olds[next_old] and olds[next_old].key == entry.key and olds[next_old] or nil
       entry.row, wanted[entry.key] = row, nil
@@ -241,41 +266,6 @@ function Canvas:at(line)
   return self.entries[low], low
 end
 
----@private
----@param entry oar.Entry
----@param from integer
----@param to integer
-function Canvas:paint_entry(entry, from, to)
-  local block, painted = assert(entry.block), assert(entry.painted)
-  while from <= to and painted[from] do
-    from = from + 1
-  end
-  while from <= to and painted[to] do
-    to = to - 1
-  end
-  if from > to then
-    return
-  end
-  api.nvim_buf_clear_namespace(self.buf, NAMESPACE, entry.row + from - 1, entry.row + to)
-  for row = from, to do
-    painted[row] = true
-    for _, mark in ipairs(block.marks[row] or {}) do
-      api.nvim_buf_set_extmark(self.buf, NAMESPACE, entry.row + row - 1, mark[1], mark[2])
-    end
-  end
-  for _, region in ipairs(block.regions) do
-    local first, last = math.max(from, region.first), math.min(to, region.last)
-    if first <= last then
-      syntax.paint(block, region, first, last, function(row, left, right, group)
-        -- Hiding characters would put a table's columns out of line.
-        local style = { end_col = right, strict = false, hl_group = not CONCEALS[group] and group or nil }
-        style.conceal = not block.lines[row]:find("^%s*|") and CONCEALS[group] or nil
-        api.nvim_buf_set_extmark(self.buf, NAMESPACE, entry.row + row - 1, left, style)
-      end)
-    end
-  end
-end
-
 --- Gives the lines in sight their extmarks.
 function Canvas:paint()
   for _, win in ipairs(vim.fn.win_findbuf(self.buf)) do
@@ -285,7 +275,12 @@ function Canvas:paint()
       if entry.row >= bottom then
         break
       end
-      self:paint_entry(entry, math.max(top - entry.row, 1), math.min(bottom - entry.row, #entry.block.lines))
+      marks.paint(
+        self.buf,
+        entry,
+        math.max(top - entry.row, 1),
+        math.min(bottom - entry.row, #entry.block.lines)
+      )
     end
   end
 end
@@ -299,7 +294,7 @@ function Canvas.rail()
   return block and block.rail and "%#" .. block.rail .. "#▎ " or "  "
 end
 
-api.nvim_create_autocmd("WinScrolled", {
+api.nvim_create_autocmd({ "WinScrolled", "SafeState" }, {
   group = api.nvim_create_augroup("oar.canvas", {}),
   callback = function()
     for _, canvas in pairs(canvases) do

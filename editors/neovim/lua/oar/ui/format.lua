@@ -11,14 +11,26 @@ M.STATES = {
   unread = { icon = "●", label = "unread", group = "OarOk" },
 }
 
---- The lines of a text, without terminal escapes.
+--- A program's output without its colours, and with only the last state of each progress line. Not for
+--- commands and diffs, of which every character must show.
+---@param text string
+---@return string
+function M.plain(text)
+  text = text:gsub("\27%[[0-?]*[ -/]*[@-~]", ""):gsub("\r+\n", "\n")
+  return text:find("\r") and text:gsub("%f[^\n%z][^\n]*\r([^\n])", "%1") or text
+end
+
 ---@param text string
 ---@return string[]
 function M.lines(text)
-  if text:find("[%z\r\27]") then
-    text = text:gsub("\27%[[0-?]*[ -/]*[@-~]", ""):gsub("\r\n", "\n"):gsub("%z", "␀")
+  if text:find("[%z\r]") then
+    text = text:gsub("\r\n", "\n"):gsub("%z", "␀")
   end
-  return vim.split(text, "\n", { plain = true })
+  local lines = {}
+  for line in (text .. "\n"):gmatch("([^\n]*)\n") do
+    lines[#lines + 1] = line
+  end
+  return lines
 end
 
 ---@param text string
@@ -107,14 +119,9 @@ end
 ---@param attachment oar.Attachment
 ---@return string
 function M.attachment(attachment)
-  if attachment.name then
-    return attachment.name
-  end
-  local name = attachment.path and vim.fs.basename(attachment.path) or attachment.kind
-  if attachment.startLine then
-    name = name .. ":" .. attachment.startLine
-  end
-  return attachment.endLine ~= attachment.startLine and name .. "-" .. attachment.endLine or name
+  local first, last = attachment.startLine, attachment.endLine
+  local lines = (first and ":" .. first or "") .. (last and last ~= first and "-" .. last or "")
+  return attachment.name or (vim.fs.basename(attachment.path) or attachment.kind or "file") .. lines
 end
 
 return M

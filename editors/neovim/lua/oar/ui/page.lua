@@ -99,7 +99,7 @@ function Page.open(spec)
   keys.bind(canvas.buf, vim.list_extend(vim.list_extend(own, usual), { { "close", "Close", close } }))
   vim.keymap.set("n", "<Esc>", close, { buffer = canvas.buf, desc = "Close" })
 
-  local refresh = async.coalesce(30, function()
+  local refresh = async.coalesce(spec.load and 30 or 0, function()
     self:refresh()
   end)
   local stops = vim.tbl_map(function(topic)
@@ -124,7 +124,7 @@ function Page.open(spec)
   })
 
   self:render()
-  api.nvim_win_set_cursor(win, { 1, 0 })
+
   local first = canvas.entries[1] and canvas.entries[1].block.targets[1]
   if first and spec.draw then
     api.nvim_win_set_cursor(win, { first.row, first.from })

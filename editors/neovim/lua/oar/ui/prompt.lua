@@ -75,6 +75,7 @@ end
 ---@return integer? index
 function M.dialog(title, message, labels)
   local page
+  local was_typing = vim.fn.mode() == "i" and vim.b.oar
   local index = async.await(function(resume)
     page = require("oar.ui.page").open({
       title = title,
@@ -99,6 +100,9 @@ function M.dialog(title, message, labels)
     })
   end)
   page:close()
+  if was_typing and vim.bo.modifiable then
+    vim.cmd.startinsert({ bang = true })
+  end
   return index
 end
 

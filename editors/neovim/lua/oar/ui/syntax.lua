@@ -90,7 +90,8 @@ local function with_syntax_file(lines, filetype, first, paint)
     for row = first, #lines do
       local from, current = 0, 0
       -- A group changes only where a word or a sign begins.
-      for column in (lines[row] .. " "):gmatch("()[%w_\128-\255]*") do
+      for place in (lines[row] .. " "):gmatch("()[%w_\128-\255]*") do
+        local column = place --[[@as integer]]
         local id = column <= #lines[row] and vim.fn.synID(row, column, 1) or 0
         if id ~= current then
           if current ~= 0 then

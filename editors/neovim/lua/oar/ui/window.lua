@@ -20,7 +20,7 @@ local LOOK = {
   relativenumber = false,
   scrolloff = 0,
   showbreak = "NONE",
-  signcolumn = "no",
+  signcolumn = "yes", -- So that the margin counts before it is first drawn.
   smoothscroll = true,
   spell = false,
   statuscolumn = "  ",
@@ -80,6 +80,17 @@ function M.float(buf, look)
   vim.cmd.stopinsert()
   local win = api.nvim_open_win(buf, true, config)
   M.dress(win, { winbar = "" })
+  -- Once the user has gone elsewhere it would only be in the way, unless it holds their edits.
+  api.nvim_create_autocmd("WinEnter", {
+    callback = function()
+      vim.schedule(function()
+        if vim.fn.win_gettype() == "" and api.nvim_buf_is_valid(buf) and not vim.bo[buf].modified then
+          M.close(win)
+        end
+      end)
+      return not api.nvim_win_is_valid(win)
+    end,
+  })
   return win
 end
 
