@@ -5,9 +5,9 @@ import importlib
 import logging
 import os
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 import anyio
 from anyio.abc import ByteReceiveStream, TaskGroup
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _SDK = "oar_ls.providers.copilot.sdk"
+_START_LIMIT = 60
 _KEPT_UNUSED = 15
 """Seconds."""
 
@@ -103,41 +104,25 @@ class Runtimes:
             with suppress(RuntimeError):  # the loop has ended
                 loop.call_soon_threadsafe(on_close)
 
-        (their_input, writing), (reading, their_output) = os.pipe(), os.pipe()
-        ours = os.fdopen(writing, "wb"), os.fdopen(reading, "rb", 1 << 16)
-        theirs = os.fdopen(their_input, "rb", 0), os.fdopen(their_output, "wb", 0)
         said = bytearray()
-        try:
-            chosen = await lightest(program, config) if config.program else program
-            argv = [str(chosen), "--headless", "--no-auto-update", "--stdio", *self._arguments]
-            env = environment(*CLI.variables)
-            async with spawn(argv, env=env, cwd=Path.home(), stdin=theirs[0], stdout=theirs[1]) as process:
-                for pipe in theirs:
-                    pipe.close()
-                assert process.stderr
-                complaints = loop.create_task(_collect(process.stderr, said))
-                connection: Connection = sdk.Connection(chosen, *ours, closed)
-                relay = loop.create_task(connection.relay_events())
-                try:
-                    try:
-                        await asyncio.wait_for(connection.start(), 60)
-                    except Exception as error:
-                        await asyncio.wait([complaints], timeout=1)
-                        why = said.decode(errors="replace").strip() or error
-                        raise AgentError("programMissing", f"{program} did not start: {why}") from error
-                    yield connection
-                finally:
-                    with anyio.move_on_after(1, shield=True), suppress(OSError):
-                        # At the end of its input it saves its sessions and exits. A write may be in the way.
-                        await anyio.to_thread.run_sync(ours[0].close, abandon_on_cancel=True)
-                        await process.wait()
-                    complaints.cancel()
-                    relay.cancel()
-        except OSError as error:
-            raise AgentError("programMissing", f"{program} could not be run: {error}") from error
-        finally:
-            for pipe in theirs:
-                pipe.close()
+        async with AsyncExitStack() as stack:
+            try:
+                chosen = await lightest(program, config) if config.program else program
+                argv = [str(chosen), "--headless", "--no-auto-update", "--stdio", *self._arguments]
+                stdin, stdout, stderr = await stack.enter_async_context(_on_pipes(argv))
+            except OSError as error:
+                raise AgentError("programMissing", f"{program} could not be run: {error}") from error
+            connection: Connection = sdk.Connection(chosen, stdin, stdout, closed)
+            complaints = loop.create_task(_collect(stderr, said))
+            stack.callback(complaints.cancel)
+            stack.callback(loop.create_task(connection.relay_events()).cancel)
+            try:
+                await asyncio.wait_for(connection.start(), _START_LIMIT)
+            except Exception as error:
+                await asyncio.wait([complaints], timeout=1)
+                why = said.decode(errors="replace").strip() or error
+                raise AgentError("programMissing", f"{program} did not start: {why}") from error
+            yield connection
 
     async def _keep(self, shared: _Shared, program: Path, config: Config) -> None:
         try:
@@ -152,6 +137,26 @@ class Runtimes:
         finally:
             shared.started.set()
             shared.ended.set()
+
+
+@asynccontextmanager
+async def _on_pipes(argv: Sequence[str]) -> AsyncIterator[tuple[IO[bytes], IO[bytes], ByteReceiveStream]]:
+    """Its input and output are blocking files, for the SDK's threads. The reading one closes the output."""
+    (their_input, writing), (reading, their_output) = os.pipe(), os.pipe()
+    stdin, stdout = os.fdopen(writing, "wb"), os.fdopen(reading, "rb", 1 << 16)
+    env = environment(*CLI.variables)
+    async with AsyncExitStack() as stack:
+        with os.fdopen(their_input, "rb", 0) as source, os.fdopen(their_output, "wb", 0) as sink:
+            child = spawn(argv, env=env, cwd=Path.home(), stdin=source, stdout=sink)
+            process = await stack.enter_async_context(child)
+        assert process.stderr
+        try:
+            yield stdin, stdout, process.stderr
+        finally:
+            with anyio.move_on_after(1, shield=True), suppress(OSError):
+                # At the end of its input it saves its sessions and exits. A write may be in the way.
+                await anyio.to_thread.run_sync(stdin.close, abandon_on_cancel=True)
+                await process.wait()
 
 
 async def _watch(shared: _Shared) -> None:

@@ -189,7 +189,7 @@ def _options(spec: SessionSpec, listener: Listener) -> dict[str, Any]:
 
 
 def _mcp_servers(folder: Path) -> dict[str, Json]:
-    servers = {}
+    servers: dict[str, Json] = {}
     for name in (".github/mcp.json", ".mcp.json"):
         with suppress(OSError, ValueError, TypeError, AttributeError):
             listed = json.loads((folder / name).read_bytes())

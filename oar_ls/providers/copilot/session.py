@@ -72,9 +72,11 @@ class CopilotSession:
         """The runtime is shared, and would leave this session's shells running."""
         self._gate.close()
         with anyio.move_on_after(3, shield=True), suppress(Refusal, AgentError):
-            if self._turns.is_open:
-                await self._link.call("abort")
-            await self._tasks.stop_all()
+            try:
+                if self._turns.is_open:
+                    await self._link.call("abort")
+            finally:
+                await self._tasks.close()
 
     def on_event(self, event: Json) -> None:
         try:

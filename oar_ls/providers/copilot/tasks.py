@@ -1,5 +1,6 @@
 """Background shells and subagents. The runtime only says that its list has changed, so we read it again."""
 
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -97,7 +98,9 @@ class Tasks:
             if task.get("executionMode") == "sync":
                 await self._cancel(task)
 
-    async def stop_all(self) -> None:
+    async def close(self) -> None:
+        """The core has its own copy of each finished console, with keys blotted out."""
+        shutil.rmtree(self._folder, ignore_errors=True)
         for task in await self._running():
             await self._cancel(task)
 

@@ -1,0 +1,79 @@
+"""Finding, replacing and signing in to the Copilot CLI."""
+
+import socket
+from pathlib import Path
+
+from tests.support import tools
+from tests.support.client import alive, until
+from tests.vendors.copilot import USER_CODE
+from tests.vendors.script import Say
+
+
+def runtimes(client):
+    return [each for each in alive(client.descendants()) if "--headless" in each.cmdline()]
+
+
+def page(client):
+    return next(each for each in client.request("oar/provider/settings")["pages"] if each["id"] == "copilot")
+
+
+def test_a_keyless_endpoint_a_noisy_program_and_a_refused_connection(home):
+    rig = home.add("openai")
+    rig.key = ""
+    noisy = home.root / "copilot"
+    noisy.write_text(
+        f'#!/bin/sh\ncase "$*" in *--version*) exit 1;; esac\n'
+        f'echo "A new version is out!"\nexec "{tools.vendor_cli("copilot")}" "$@"\n'
+    )
+    noisy.chmod(0o755)
+    home.settings["providers"]["openai"]["program"] = str(noisy)
+    home.env["OPENAI_API_KEY"] = "sk-meant-for-openai-alone"
+    client = home.connect()
+    chat = client.create("openai")
+    assert chat.reply(chat.run(home.script.on("hello", Say("Hello.")))) == "Hello."
+    assert home.script.seen[-1].key is None
+    old = set(runtimes(client))
+
+    noisy.write_text(f'#!/bin/sh\nexec "{tools.vendor_cli("copilot")}" "$@"\n')
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{closed.getsockname()[1]}/v1"
+        client.request("oar/provider/configure", provider="openai", baseUrl=url)
+        failure = chat.ended(chat.send("Anyone there?"))["failure"]
+    assert (failure["code"], failure["message"]) == ("unreachable", f"{url} refused the connection.")
+    assert [Path(each.exe()).name for each in set(runtimes(client)) - old] == ["copilot-runtime"]
+    until(lambda: not alive(old), "the replaced program's runtime to end")
+
+
+def test_signing_in_by_device_code_and_out_again(home):
+    rig = home.add("copilot")
+    rig.sign_out(home)
+    client = home.connect()
+    chat = client.create("copilot")
+    assert chat.ended(chat.send("Hello?"))["failure"]["code"] == "signedOut"
+
+    client.request("oar/job/start", provider="copilot", kind="signIn")
+    until(lambda: page(client).get("job", {}).get("code") == USER_CODE, lambda: page(client))
+    rig.authorized.set()
+    until(lambda: page(client)["ready"], lambda: page(client))
+    assert chat.reply(chat.run(home.script.on("Now?", Say("Hello.")))) == "Hello."
+    assert home.script.seen[-1].key == rig.key
+
+    until(lambda: page(client).get("job", {}).get("status") != "running")
+    client.request("oar/job/start", provider="copilot", kind="signOut")
+    until(lambda: not page(client)["ready"], lambda: page(client))
+    assert rig.key not in (home.user / ".copilot" / "config.json").read_text()
+
+
+def test_with_no_cli_only_a_turn_tries_the_download(home):
+    rig = home.add("openai")
+    del home.settings["providers"]["openai"]["program"]
+    home.env["COPILOT_CLI_DOWNLOAD_BASE_URL"] = f"{rig.url}/releases"
+    client = home.connect()
+    client.request("oar/provider/list")
+    assert not rig.missed
+    chat = client.create("openai")
+    failure = chat.ended(chat.send("Hello?"))["failure"]
+    assert failure["code"] == "programMissing"
+    assert failure["actions"]
+    assert any(route.startswith("/releases/") for route in rig.missed)
