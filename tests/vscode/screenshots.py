@@ -17,8 +17,8 @@ from tests.vscode.workbench import Workbench
 
 THEMES = {
     "light": ("Light Modern", "vs"),
-    "contrast": ("Default High Contrast", "hc-black"),
-    "contrast-light": ("Default High Contrast Light", "hc-light"),
+    "contrast": ("Dark High Contrast", "hc-black"),
+    "contrast-light": ("Light High Contrast", "hc-light"),
     "dark": ("Dark Modern", "vs-dark"),
 }
 CART = '''"""What a customer owes."""
@@ -58,9 +58,8 @@ PLAN = """## Add discount codes
 
 
 class Camera:
-    def __init__(self, workbench, folder):
-        self.workbench = workbench
-        self.window = workbench.window
+    def __init__(self, window, folder):
+        self.window = window
         self.folder = folder
 
     def widen(self, width):
@@ -71,15 +70,20 @@ class Camera:
         mouse.move(box["x"] + width, 300, steps=3)
         mouse.up()
 
-    def shoot(self, name, part=".part.sidebar"):
+    def shoot(self, name, part=".part.sidebar", pose=None):
         """Saves each theme, and all of them side by side."""
         page, pictures = self.window.page, []
         for theme, (title, kind) in THEMES.items():
-            self.workbench.configure({"workbench.colorTheme": title})
+            self.window.command("Preferences: Color Theme")
+            self.window.choose(title, typed=title)
             page.locator(f".monaco-workbench.{kind}").wait_for()
-            page.wait_for_timeout(500)
+            if pose:
+                pose()
+            page.wait_for_timeout(400)
             page.locator(part).screenshot(path=(path := self.folder / f"{name}-{theme}.png"))
             pictures.append(Image.open(path))
+            if pose:
+                page.keyboard.press("Escape")
         width, height = pictures[0].size
         columns = 4 if width < height else 2
         sheet = Image.new("RGB", (width * columns, height * 4 // columns))
@@ -92,9 +96,7 @@ def a_turn(camera, window, script):
     chat = window.chat
     camera.shoot("first-run")
     chat.pick("Provider", "claude-api")
-    chat.picker("Mode").click()
-    camera.shoot("picker")
-    window.page.keyboard.press("Escape")
+    camera.shoot("picker", pose=chat.picker("Mode").click)
 
     fix = Edit("cart.py", "line.price for", "line.price * line.count for")
     steps = Think("The count is unused."), Read("cart.py"), fix, Tokens(1800, 240, 41_000), Say(REPLY)
@@ -103,16 +105,13 @@ def a_turn(camera, window, script):
     expect(chat.card).to_be_visible()
     camera.widen(440)
     chat.button("Review").click()
-    window.command("View: Toggle Primary Side Bar Visibility")
-    window.command("Oar: Open Chat")
+    expect(window.page.locator(".multiDiffEntry").first).to_contain_text("count")
     camera.shoot("window", ".monaco-workbench")
     camera.widen(300)
     chat.button("Deny").click()
     chat.role("button", name="1 file changed").click()
     chat.find(".file .summary").click()
-    chat.find(".gauge").click()
-    camera.shoot("changes")
-    window.page.keyboard.press("Escape")
+    camera.shoot("changes", pose=chat.find(".gauge").click)
 
 
 def cards_and_work(camera, window, script):
@@ -122,8 +121,7 @@ def cards_and_work(camera, window, script):
         script.on("Plan discounts", Ask("Which codes?", ["SPRING", "LOYAL"], multiple=True), Plan(PLAN))
     )
     chat.role("checkbox", name="SPRING").check()
-    chat.message.press_sequentially("@ca")
-    camera.shoot("question")
+    camera.shoot("question", pose=lambda: chat.message.fill("@ca"))
     chat.button("Submit").click()
     expect(chat.button("Revise")).to_be_visible()
     camera.shoot("plan")
@@ -185,7 +183,7 @@ def main(folder):
         scenes.configure(client, "claude-api", monthlyCapUsd=5)
         with Workbench(Path(root), home) as workbench:
             window = workbench.open(home)
-            camera = Camera(workbench, folder)
+            camera = Camera(window, folder)
             camera.widen(300)
             for scene in (a_turn, cards_and_work, pages):
                 scene(camera, window, home.script)

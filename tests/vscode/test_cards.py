@@ -20,7 +20,7 @@ def test_an_approval_leaves_the_typist_alone(window, chat, stage):
     assert not made.exists()
     chat.button("Cancel Message").click()
 
-    window.command("Oar: Go to Pending Card")
+    chat.message.press("Alt+a")
     expect(chat.card).to_be_focused()
     chat.role("button", name="Always allow").press("Enter")
     expect(chat.replies.last).to_have_text("Made.")

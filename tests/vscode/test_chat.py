@@ -44,7 +44,8 @@ def test_a_streamed_turn(window, chat, stage):
     expect(chat.find(".todos")).to_contain_text("0 of 2 done")
     hold.release()
     expect(chat.find(".turn-end .usage")).to_contain_text("$")
-    expect(chat.replies.locator("ol")).to_have_count(1)
+    expect(chat.replies.locator("ol")).to_have_js_property("start", 1)
+    expect(chat.replies.locator("ol > li")).to_have_text(["first", "second"])
     expect(chat.role("link", name="the guide")).to_have_attribute("href", "https://example.com/")
     expect(chat.find(".hljs-keyword")).to_have_text("return")
 
@@ -244,3 +245,4 @@ def test_a_preview_opens_in_the_editor(window, chat, stage):
     expect(window.page.get_by_role("tab", name="Simple Browser")).to_be_visible()
     browser = window.page.frame_locator("iframe.webview.ready[src*='simple-browser']")
     expect(browser.frame_locator("#active-frame").frame_locator("iframe").locator("h1")).to_have_text("Ahoy")
+    window.command("View: Close All Editors")

@@ -1,9 +1,12 @@
 """The conversations tree, search, tabs, and turns that outlive a window."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from playwright.sync_api import expect
 
+from benchmarks.seed import RARE_WORD, seed
 from tests.neovim.driver import Neovim
 from tests.support.client import alive
 from tests.vendors.script import Hold, Say, Shell
@@ -19,6 +22,7 @@ def test_a_hidden_chat_asks_for_the_user(window, chat, stage):
     expect(window.toasts).to_contain_text("needs you")
     window.toasts.get_by_role("button", name="Open Chat").click()
     chat.button("Allow").click()
+    expect(chat.card).to_be_hidden()
 
     window.new_chat("claude-api")
     window.command("Oar: Focus on Conversations View")
@@ -35,7 +39,9 @@ def test_a_hidden_chat_asks_for_the_user(window, chat, stage):
     row.hover()
     row.get_by_role("button", name="Archive").click()
     expect(row).to_be_hidden()
+    window.page.get_by_role("tree", name="Conversations").press("End")
     window.page.get_by_role("treeitem", name="Archived").click()
+    window.page.keyboard.press("ArrowDown")
     window.menu(row, "Delete…")
     window.confirm("Slipway", "Delete")
     expect(row).to_be_hidden()
@@ -55,7 +61,8 @@ def test_search_fork_export_and_a_tab(window, chat, stage):
     window.command("Oar: Export…")
     window.choose("JSON")
     exported = stage.file(suffix=".json")
-    window.enter("Save As", str(exported))
+    expect(window.quick_input.locator(".monaco-list-row").first).to_have_text("..")
+    window.enter("Export To", str(exported))
     expect(window.active_tab).to_contain_text(exported.name)
     assert "rowlock" in json.dumps(json.loads(exported.read_text()))
 
@@ -68,6 +75,27 @@ def test_search_fork_export_and_a_tab(window, chat, stage):
     assert "rowlock" in stage.script.seen[-1].text
 
 
+def test_a_hit_far_back_opens_and_stays_put_under_a_stream(window, chat, stage):
+    seed(stage.home.oar, stage.folder, conversations=1, longest=300)
+    window.command("Oar: Search Conversations…")
+    window.quick_input.locator("input[type=text]").fill(RARE_WORD)
+    window.quick_input.locator(".monaco-list-row", has_text=RARE_WORD).click()
+    expect(chat.text(RARE_WORD)).to_be_in_viewport()
+
+    hold = Hold()
+    chat.send(stage.cue(Say("At the end."), hold, Say("\n\nMore." * 80 + " Last.", chunks=20, pause=0.02)))
+    expect(chat.text("At the end.")).to_be_in_viewport()
+    reading = chat.find(".row.user").nth(40)
+    reading.scroll_into_view_if_needed()
+    expect(chat.button("Scroll to the End")).to_be_visible()
+    top = reading.bounding_box()["y"]
+    hold.release()
+    expect(chat.button("Stop")).to_be_hidden()
+    assert reading.bounding_box()["y"] == pytest.approx(top, abs=3)
+    chat.button("Scroll to the End").click()
+    expect(chat.replies.get_by_text("Last.")).to_be_in_viewport()
+
+
 def test_a_turn_outlives_a_reload_and_a_crash_offers_a_restart(workbench, window, chat, stage):
     made, hold = stage.file(), Hold()
     chat.send(stage.cue(Say("Before."), Shell(f"touch {made.name}"), Say("After "), hold, Say("the reload.")))
@@ -75,7 +103,7 @@ def test_a_turn_outlives_a_reload_and_a_crash_offers_a_restart(workbench, window
     chat.message.fill("Half a thought")
     window.command("Oar: Open Chat in Editor Tab")
     expect(window.tab.message).to_be_visible()
-    first = workbench.servers()
+    first = workbench.processes("-m", "oar_ls")
 
     window.reload()
     expect(chat.message).to_have_value("Half a thought")
@@ -86,7 +114,7 @@ def test_a_turn_outlives_a_reload_and_a_crash_offers_a_restart(workbench, window
     assert made.exists()
     window.until(lambda: not alive(first))
 
-    (server,) = workbench.servers()
+    (server,) = workbench.processes("-m", "oar_ls")
     server.kill()
     expect(chat.role("alert")).to_contain_text("The oar-ls server stopped")
     chat.button("Restart").click()
@@ -96,20 +124,30 @@ def test_a_turn_outlives_a_reload_and_a_crash_offers_a_restart(workbench, window
     expect(window.tab.replies.last).to_have_text("Back again.")
 
 
-def test_an_approval_is_answered_after_neovim_has_quit(window, chat, stage):
+@pytest.fixture
+def in_neovim(stage):
+    """Runs a function of Neovim's driver in a thread of its own, as Playwright has this one's event loop."""
+    stage.client.request("oar/folder/trust", folder=str(stage.folder), trusted=False)
+    with ThreadPoolExecutor(1) as thread:
+        neovim = thread.submit(Neovim, stage.home).result()
+        yield lambda steps: thread.submit(steps, neovim).result()
+        thread.submit(neovim.close).result()
+
+
+def test_an_approval_is_answered_after_neovim_has_quit(window, chat, stage, in_neovim):
     made = stage.file()
     cue = stage.cue(Say("From Neovim."), Shell(f"touch {made.name}"), Say("Done in VS Code."))
-    with Neovim(stage.home) as neovim:
-        neovim.new("claude-api").send(cue)
-        neovim.sees("Allow")
-        server = neovim.server()
-        neovim.quit()
+    chat.run("Something else")
+    in_neovim(lambda neovim: neovim.new("claude-api").send(cue))
+    in_neovim(lambda neovim: neovim.sees("Allow"))
+    server = in_neovim(Neovim.server)
+    in_neovim(Neovim.quit)
 
-        expect(window.status).to_contain_text("1 waiting for you")
-        window.status.click()
-        expect(chat.replies).to_have_text("From Neovim.")
-        chat.button("Allow").click()
-        expect(chat.find(".turn-end[data-status=completed]")).to_be_visible()
-        expect(chat.replies.last).to_have_text("Done in VS Code.")
-        assert made.exists()
-        window.until(lambda: not alive([server]))
+    expect(window.status).to_contain_text("1 waiting for you")
+    window.status.click()
+    expect(chat.replies).to_have_text("From Neovim.")
+    chat.button("Allow").click()
+    expect(chat.find(".turn-end[data-status=completed]")).to_be_visible()
+    expect(chat.replies.last).to_have_text("Done in VS Code.")
+    assert made.exists()
+    window.until(lambda: not alive([server]))

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.accounts import scenes
 from tests.support.home import Home
 from tests.vendors.copilot import USER_CODE
-from tests.vendors.script import Say
+from tests.vendors.script import Say, Shell
 from tests.vscode.workbench import launcher
 
 
@@ -38,7 +38,7 @@ def test_a_pasted_key_leads_to_a_first_reply_and_its_cost(workbench, newcomer):
     page.field("Base URL").fill(rig.url)
     page.field("API key").fill(f" {rig.key} ")
     page.button("Save").click()
-    expect(page.field("API key")).to_have_attribute("placeholder", "Saved")
+    expect(page.field("API key")).to_have_attribute("placeholder", re.compile("Saved"))
     expect(page.field("API key")).to_have_value("")
     expect(page.role("alert")).to_be_hidden()
 
@@ -64,6 +64,7 @@ def test_a_pasted_key_leads_to_a_first_reply_and_its_cost(workbench, newcomer):
 def test_an_install_and_a_sign_in_lead_to_a_first_reply(workbench, newcomer):
     missing = scenes.NotInstalled(newcomer)
     missing.rig.sign_out(newcomer)
+    loopback_cli = newcomer.settings["providers"]["copilot"].pop("program")
     other = newcomer.connect()
     window = workbench.open(newcomer)
     chat, page = window.chat, window.tab
@@ -78,6 +79,9 @@ def test_an_install_and_a_sign_in_lead_to_a_first_reply(workbench, newcomer):
     expect(page.find(".job")).to_have_attribute("data-status", "completed")
     assert len(missing.calls.read_text().splitlines()) == 1
 
+    installed = missing.prefix / "bin" / "copilot"
+    installed.unlink()
+    installed.symlink_to(loopback_cli)
     page.button("Sign in").click()
     expect(page.find(".device-code")).to_have_text(USER_CODE)
     expect(page.button("Open in Browser")).to_be_visible()
@@ -95,7 +99,7 @@ def test_two_folders_a_missing_server_and_a_workspace_that_names_one(workbench, 
     workspace = newcomer.root / "both.code-workspace"
     folders = [{"path": str(folder)} for folder in (newcomer.folder, second)]
     workspace.write_text(json.dumps({"folders": folders, "settings": {"oar.server.path": str(planted)}}))
-    newcomer.add("cursor")
+    newcomer.add("opencode")
     newcomer.connect().close()
     window = workbench.open(newcomer, workspace=workspace)
     chat = window.chat
@@ -113,7 +117,7 @@ def test_two_folders_a_missing_server_and_a_workspace_that_names_one(workbench, 
     window.choose("second")
     expect(chat.find(".welcome")).to_contain_text("second")
 
-    chat.pick("Provider", "cursor")
+    chat.pick("Provider", "opencode")
     expect(chat.picker("Mode")).to_contain_text("instruction only")
     chat.message.fill(newcomer.script.on("Hello", Say("Unasked.")))
     chat.message.press("Enter")
@@ -123,3 +127,29 @@ def test_two_folders_a_missing_server_and_a_workspace_that_names_one(workbench, 
     window.confirm("without asking")
     expect(chat.find(".row.user")).to_contain_text("Hello")
     expect(chat.replies).to_have_text("Unasked.")
+
+
+def test_a_cloud_chat(workbench, newcomer):
+    rig = newcomer.add("claude-cloud")
+    rig.outputs["git push"] = (
+        "To https://github.com/acme/app.git\n * [new branch]      claude/fix -> claude/fix\n"
+    )
+    (newcomer.folder / "notes.txt").write_text("not pushed")
+    other = newcomer.connect()
+    window = workbench.open(newcomer)
+    chat = window.chat
+
+    chat.pick("Provider", "claude-cloud")
+    expect(chat.picker("Repository")).to_have_value("acme/app")
+    expect(chat.find(".dock .note")).to_contain_text("1 uncommitted change")
+    chat.picker("Branch").select_option(label="Other…")
+    window.enter("Branch", "release")
+    expect(chat.picker("Branch")).to_have_value("release")
+    chat.pick("Approvals", "never")
+    chat.run(newcomer.script.on("Push it", Shell("git push"), Say("Pushed.")))
+    expect(chat.find(".row.notice", has_text="claude/fix").get_by_role("button")).to_be_visible()
+
+    scenes.configure(other, "claude-api", apiKey="")
+    window.new_chat("claude-cloud").button("Start on claude.ai").click()
+    window.until(lambda: workbench.processes("--cloud"))
+    window.command("Terminal: Kill All Terminals")

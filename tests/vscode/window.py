@@ -2,7 +2,9 @@
 
 import re
 import time
+from contextlib import suppress
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from tests.support.client import PATIENCE
@@ -74,25 +76,48 @@ class Window:
         expect(self.chat.message).to_be_focused()
 
     def reload(self):
-        self.page.reload()
+        with self.page.expect_event("load"):
+            self.command("Developer: Reload Window")
         self.show_chat()
 
     def new_chat(self, provider):
         self.command("Oar: New Chat")
         expect(self.chat.find(".welcome")).to_be_visible()
+        expect(self.chat.message).to_be_focused()
         self.chat.pick("Provider", provider)
         return self.chat
 
     def command(self, title):
-        self.page.keyboard.press("F1")
-        self.choose(title, typed=f">{title}")
+        self.quick_open(f">{title}", title)
+
+    def quick_open(self, typed, label):
+        """A webview that takes the focus late closes the palette, which is then opened again."""
+        box = self.quick_input.locator("input[type=text]")
+
+        def chosen():
+            with suppress(PlaywrightTimeout):
+                if not box.is_visible():
+                    self.page.locator(".command-center-center").click(timeout=2000)
+                if box.input_value(timeout=2000) != typed:
+                    box.fill(typed, timeout=2000)
+                self._entry(label).hover(timeout=2000)
+                if box.is_visible():
+                    self.page.mouse.down()
+                    self.page.mouse.up()
+                    return True
+            return False
+
+        self.until(chosen)
 
     def choose(self, label, typed=None):
         """Picks an entry of the open quick pick."""
         if typed:
             self.quick_input.locator("input[type=text]").fill(typed)
+        self._entry(label).click()
+
+    def _entry(self, label):
         name = self.page.locator(".label-name", has_text=re.compile(f"^{re.escape(label)}$"))
-        self.quick_input.locator(".monaco-list-row", has=name).first.click()
+        return self.quick_input.locator(".monaco-list-row", has=name).first
 
     def enter(self, title, text):
         """Answers the input box that has this title."""
@@ -107,8 +132,7 @@ class Window:
         self.page.keyboard.press("Enter")
 
     def open_file(self, path):
-        self.page.keyboard.press("F1")
-        self.choose(path.name, typed=str(path))
+        self.quick_open(str(path), path.name)
         expect(self.active_tab).to_contain_text(path.name)
         self.editor.click()
 

@@ -24,6 +24,7 @@ SETTINGS = {
     "files.autoSave": "off",
     "files.hotExit": "off",
     "git.enabled": False,
+    "remote.autoForwardPorts": False,
     "security.workspace.trust.enabled": False,
     "security.workspace.trust.startupPrompt": "never",
     "window.confirmBeforeClose": "never",
@@ -83,10 +84,10 @@ class Workbench:
             self.window.page.close()
             self.window = None
 
-    def servers(self):
-        """The oar-ls processes of the open window."""
+    def processes(self, *ending):
+        """The editor's descendants whose command line ends in these words."""
         children = psutil.Process(self._process.pid).children(recursive=True)
-        return [each for each in children if _is_server(each)]
+        return [each for each in children if _command(each)[-len(ending) :] == ending]
 
     @contextmanager
     def _serve(self):
@@ -138,10 +139,10 @@ def launcher(home):
     return write_program(home.root / "launcher", f"exec {command}")
 
 
-def _is_server(process):
+def _command(process):
     with suppress(psutil.Error):
-        return process.cmdline()[-2:] == ["-m", "oar_ls"]
-    return False
+        return tuple(process.cmdline())
+    return ()
 
 
 def _listens(port):

@@ -71,7 +71,10 @@ export async function exportTo(app: App, { id, folder }: Conversation): Promise<
     conversationId: id,
     format: picked.format,
   });
-  const uri = await vscode.window.showSaveDialog({ defaultUri: vscode.Uri.file(join(folder, fileName)) });
+  const uri = await vscode.window.showSaveDialog({
+    title: "Export To",
+    defaultUri: vscode.Uri.file(join(folder, fileName)),
+  });
   if (!uri) return;
   await vscode.workspace.fs.writeFile(uri, Buffer.from(text));
   await vscode.window.showTextDocument(uri);

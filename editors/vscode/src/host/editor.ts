@@ -125,8 +125,14 @@ async function save({ path }: FileRef): Promise<object> {
 }
 
 export async function openPreview({ url }: UrlParams): Promise<object> {
-  // On a remote host this forwards the port.
-  const address = await vscode.env.asExternalUri(vscode.Uri.parse(url));
+  // On a remote host this forwards the port. Only the origin is given, as code-server would drop the rest.
+  const inside = vscode.Uri.parse(url);
+  const outside = await vscode.env.asExternalUri(inside.with({ path: "/", query: "", fragment: "" }));
+  const address = outside.with({
+    path: outside.path.replace(/\/$/, "") + inside.path,
+    query: [outside.query, inside.query].filter(Boolean).join("&"),
+    fragment: inside.fragment,
+  });
   await vscode.commands.executeCommand("simpleBrowser.api.open", address, {
     viewColumn: vscode.window.tabGroups.activeTabGroup.activeTab
       ? vscode.ViewColumn.Beside

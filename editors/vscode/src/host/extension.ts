@@ -15,8 +15,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const tree = vscode.window.createTreeView("oar.conversations", {
     treeDataProvider: new Tree(app.conversations),
   });
+  const clock = setInterval(() => tree.visible && app.conversations.changed.fire(), 60_000); // For "5m ago".
   context.subscriptions.push(
+    { dispose: () => clearInterval(clock) },
     app.editor,
+    app.review,
     tree,
     watchAttention(app, tree),
     ...registerCommands(app),

@@ -13,7 +13,20 @@ interface Version extends VersionsParams {
 }
 
 export class Review implements vscode.TextDocumentContentProvider {
+  /** `resourceScheme` would not do as the menus' condition: in a multi-file diff it is the whole diff's. */
+  private readonly watcher = vscode.window.onDidChangeActiveTextEditor((editor) =>
+    vscode.commands.executeCommand(
+      "setContext",
+      "oar.inChange",
+      editor?.document.uri.scheme === CHANGE_SCHEME,
+    ),
+  );
+
   constructor(private readonly server: Server) {}
+
+  dispose(): void {
+    this.watcher.dispose();
+  }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
     const { side, ...file } = JSON.parse(uri.query) as Version;
@@ -75,8 +88,10 @@ export class Review implements vscode.TextDocumentContentProvider {
   }
 }
 
+/** A hunk's header gives its lines on the new side, context included. */
 function hunkAt({ hunks }: FileChange, line: number): Hunk | undefined {
-  return hunks.findLast(
-    (hunk) => hunk.line <= line && line <= hunk.line + (hunk.patch.match(/^[ +]/gm)?.length ?? 0),
-  );
+  return hunks.findLast(({ patch }) => {
+    const [, start, length = 1] = /^@@ \S+ \+(\d+)(?:,(\d+))?/.exec(patch) ?? [];
+    return Number(start) <= line && line < Number(start) + Math.max(1, Number(length));
+  });
 }

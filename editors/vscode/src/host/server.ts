@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { homedir } from "node:os";
+import type { Writable } from "node:stream";
 import * as vscode from "vscode";
 import {
   CloseAction,
@@ -30,7 +31,7 @@ export class Server {
   readonly listChanged = new vscode.EventEmitter<ListChange>();
   readonly changed = new vscode.EventEmitter<Topic>();
   status: ServerStatus = { starts: 0 };
-  private client?: LanguageClient;
+  private running?: { client: LanguageClient; input: Writable };
   private connection?: Promise<LanguageClient>;
 
   /** `greet` tells each new server about the editor, before anything else is asked of it. */
@@ -63,16 +64,18 @@ export class Server {
   }
 
   async restart(): Promise<void> {
-    await this.stop();
-    this.connection = undefined;
-    await this.connect().catch(() => undefined); // `status` has the reason.
+    // A start that is under way fails once its server is let go of.
+    const ended = Promise.allSettled([this.stop(), this.connection]);
+    this.connection = ended.then(() => this.start());
+    await this.connection.catch(() => undefined); // `status` has the reason.
   }
 
   /** The server decides when to exit: a running turn goes on without us. */
   async stop(): Promise<void> {
-    const client = this.client;
-    this.client = undefined;
+    const { client, input } = this.running ?? {};
+    this.running = undefined;
     await client?.dispose().catch(() => undefined);
+    input?.end();
   }
 
   private async start(): Promise<LanguageClient> {
@@ -111,14 +114,11 @@ export class Server {
         closed: () => ({ action: CloseAction.DoNotRestart, handled: true }),
       },
     });
-    this.client = client;
+    this.running = { client, input: child.stdin };
     client.onNotification("oar/event", (params: EventParams) => this.event.fire(params));
     client.onNotification("oar/conversation/changed", (change: ListChange) => this.listChanged.fire(change));
     client.onNotification("oar/provider/changed", () => this.changed.fire("providers"));
     client.onNotification("oar/usage/changed", () => this.changed.fire("usage"));
-    void exited.then((problem) => {
-      if (this.client === client) this.fail(problem);
-    });
 
     await client.start().catch(async (error: unknown) => {
       child.stdin.end();
@@ -127,16 +127,18 @@ export class Server {
     checkProtocol(client);
     const greeting = await this.greet(client);
     client.onDidChangeState(() => void greeting.dispose());
+    void exited.then((problem) => {
+      if (this.running?.client !== client) return;
+      this.connection = Promise.reject(this.fail(problem));
+      this.connection.catch(() => undefined);
+    });
     return client;
   }
 
   private fail(problem: string): Error {
-    const error = new Error(problem);
     this.log.error(problem);
-    this.connection = Promise.reject(error);
-    this.connection.catch(() => undefined);
     this.setStatus({ starts: this.status.starts, problem });
-    return error;
+    return new Error(problem);
   }
 
   private setStatus(status: ServerStatus): void {

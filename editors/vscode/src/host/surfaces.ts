@@ -189,7 +189,7 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
   }
 
   private vacate({ frame }: Surface): void {
-    if ("dispose" in frame) frame.dispose();
+    if ("reveal" in frame) frame.dispose();
     else if (this.side) void this.restore(this.side);
   }
 

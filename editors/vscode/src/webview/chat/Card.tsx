@@ -56,7 +56,7 @@ export function CardView({ item }: ItemProps): JSX.Element {
 function Approval({ item, card, comment, setComment }: BodyProps): JSX.Element {
   const chat = useChat();
   const answer = (id: string) =>
-    chat.request("oar/card/answer", {
+    chat.answer({
       itemId: item.id,
       choices: [id],
       text: (id === "deny" && comment) || undefined,
@@ -80,13 +80,13 @@ function Approval({ item, card, comment, setComment }: BodyProps): JSX.Element {
         ({ label, description }) =>
           description && (
             <p class="muted small">
-              {label}: {description}
+              {label} · {description}
             </p>
           ),
       )}
       <input
         aria-label="Reason to deny"
-        placeholder="Or deny, and say what to do instead"
+        placeholder="Deny with a reason"
         value={comment}
         onInput={(event) => setComment(event.currentTarget.value)}
         onKeyDown={onEnter(() => comment.trim() && answer("deny"))}
@@ -104,8 +104,7 @@ function PlanBoard({ item, card, comment, setComment }: BodyProps): JSX.Element 
   const edited = document?.trim() && document.trim() !== item.text.trim() ? document : undefined;
   const revision = [comment.trim(), edited].filter(Boolean).join("\n\n");
   const texts: Record<string, string | undefined> = { revise: revision, autopilot: edited };
-  const answer = (id: string) =>
-    chat.request("oar/card/answer", { itemId: item.id, choices: [id], text: texts[id] });
+  const answer = (id: string) => chat.answer({ itemId: item.id, choices: [id], text: texts[id] });
   return (
     <>
       <div class="panel">
@@ -157,7 +156,7 @@ function Closed({ item, card, typed }: { item: Item; card: Card; typed: string }
         summary={
           <>
             <Icon name={ICONS[card.type]} />
-            <span class="clip">{card.title}</span>
+            <span class="clip">{card.questions[0]?.text ?? card.title}</span>
             <span class="clip outcome" title={outcome}>
               {outcome}
             </span>

@@ -112,7 +112,7 @@ function File({ turnId, file }: { turnId: string; file: FileChange }): JSX.Eleme
                   undone={hunk.undone}
                 />
               </div>
-              <Patch patch={hunk.patch} />
+              <Patch patch={hunk.patch.replace(/^@@.*\n/, "")} />
             </div>
           )))}
     </Fold>

@@ -15,6 +15,7 @@ const SEND = {
   steer: { label: "Steer", hint: "Add to the running turn (Enter)" },
   queue: { label: "Queue", hint: "Send when this turn has ended (Enter)" },
 };
+const SELF_EVIDENT = ["provider", "mode", "model"];
 const TYPE_ANOTHER = "\0";
 const MENTIONS_AFTER_MS = 200;
 
@@ -22,9 +23,11 @@ export function Composer(): JSX.Element {
   const chat = useChat();
   const conversation = chat.conversation.value;
   const { provider, model, mode, effort, options, started, folderMissing } = conversation ?? {};
+  // A banner may be about the folder, which can change while the user is elsewhere.
+  const [visits, setVisits] = useState(0);
   const described = useFetched(
     async () => conversation && chat.request("oar/composer/describe", {}),
-    [provider, model, mode, effort, JSON.stringify(options), started, folderMissing],
+    [provider, model, mode, effort, JSON.stringify(options), started, folderMissing, visits],
     "providers",
   );
   const refusal = chat.draft.refusal.value;
@@ -33,14 +36,12 @@ export function Composer(): JSX.Element {
   return (
     <>
       {banners?.map(({ text, actions }) => (
-        <Note key={text} tone="warning" text={text} actions={actions} />
+        <Note key={text} tone="warning" brief text={text} actions={actions} />
       ))}
       {refusal && <Note tone="error" text={refusal.message} actions={refusal.actions} />}
-      <div class="composer">
+      <div class="composer" onFocusIn={() => setVisits(visits + 1)}>
         <Chips />
-        <Field
-          placeholder={conversation ? `Ask ${conversation.providerName}. @ for context, / for commands` : ""}
-        />
+        <Field placeholder={conversation ? `Ask ${conversation.providerName}` : ""} />
         <div class="controls">
           <IconButton
             icon="attach"
@@ -108,7 +109,10 @@ function Field({ placeholder }: { placeholder: string }): JSX.Element {
         }}
         onKeyDown={keyDown}
         onPaste={paste}
-        onBlur={() => completing.close()}
+        onBlur={() => {
+          completing.close();
+          draft.flush();
+        }}
         onClick={() => completing.close()}
       />
     </>
@@ -162,7 +166,8 @@ function SendButtons({ conversation: { sendAction } }: { conversation: Conversat
   const chat = useChat();
   const { draft } = chat;
   const empty = !draft.text.value.trim() && !draft.attachments.value.length;
-  const busy = chat.turns.value.some(({ status }) => status === "running" || status === "waiting");
+  const turn = chat.turns.value.at(-1);
+  const busy = turn?.status === "running" || turn?.status === "waiting" || turn?.resumesAt !== undefined;
   const send = (delivery?: "queue") => {
     chat.focus.value = "composer";
     return draft.send(delivery);
@@ -171,7 +176,8 @@ function SendButtons({ conversation: { sendAction } }: { conversation: Conversat
     <>
       {busy && (
         <Button title="Stop this turn" onClick={() => chat.request("oar/turn/stop", {})}>
-          <Icon name="debug-stop" /> Stop
+          <Icon name="debug-stop" />
+          <span class="unseen">Stop</span>
         </Button>
       )}
       {sendAction === "steer" && !empty && (
@@ -193,11 +199,14 @@ function PickerView({ picker: { id, label, value, choices, freeText } }: { picke
     if (picked !== undefined) await chat.request("oar/conversation/update", { picks: { [id]: picked } });
   };
   return (
-    <Select
-      label={label}
-      value={value}
-      choices={freeText ? [...choices, { id: TYPE_ANOTHER, label: "Other…" }] : choices}
-      onChange={pick}
-    />
+    <span class="picker">
+      {!SELF_EVIDENT.includes(id) && <span aria-hidden="true">{label}:</span>}
+      <Select
+        label={label}
+        value={value}
+        choices={freeText ? [...choices, { id: TYPE_ANOTHER, label: "Other…" }] : choices}
+        onChange={pick}
+      />
+    </span>
   );
 }

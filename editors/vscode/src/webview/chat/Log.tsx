@@ -25,7 +25,7 @@ export function Log(): JSX.Element {
   return (
     <div class="log-frame" inert={Boolean(chat.detail.value)}>
       <div
-        class="log"
+        class={started ? "log" : "log empty"}
         ref={box}
         role="log"
         aria-live="off"

@@ -52,7 +52,7 @@ export function Questions({ item, questions, answers, setAnswers }: QuestionsPro
     const entries = given.map(
       ({ id, multiple }) => [id, multiple ? values(answers[id]) : values(answers[id])[0]!] as const,
     );
-    return chat.request("oar/card/answer", { itemId: item.id, answers: Object.fromEntries(entries) });
+    return chat.answer({ itemId: item.id, answers: Object.fromEntries(entries) });
   };
   return (
     <>

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { ProviderInfo } from "../../protocol.gen";
 import { call, request } from "../host";
-import { Actions, Button, Icon } from "../ui/controls";
+import { Actions, Brief, Button, Icon } from "../ui/controls";
 import { useFetched } from "../ui/hooks";
 import { fileName } from "../ui/Media";
 import { useChat } from "./chat";
@@ -15,8 +15,14 @@ export function Welcome(): JSX.Element {
   return (
     <div class="welcome">
       <Icon name="comment-discussion" />
-      <h2>{providers && !ready.length ? "Set up a provider to begin" : "What shall we work on?"}</h2>
-      <p class="muted">{fileName(conversation?.folder ?? "")}</p>
+      <h2>
+        {providers && !ready.length
+          ? "Set up a provider to begin"
+          : `New chat in ${fileName(conversation?.folder ?? "")}`}
+      </h2>
+      <p class="muted">
+        <code>@</code> for context, <code>/</code> for commands
+      </p>
       {ready.length > 0 && (
         <ul aria-label="Ready">
           {ready.map((provider) => (
@@ -53,10 +59,12 @@ function Provider({
   return (
     <li aria-label={name}>
       <Icon name={ready ? "pass-filled" : "circle-large"} />
-      <span class="grow">
+      <div class="grow">
         {name}
-        <span class="muted small block">{status}</span>
-      </span>
+        <div class="muted small">
+          <Brief text={status} />
+        </div>
+      </div>
       {ready &&
         (chat.conversation.value?.provider === id ? (
           <span class="tag">In use</span>

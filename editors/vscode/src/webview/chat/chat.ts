@@ -4,7 +4,7 @@ import { effect, signal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { describe, type Method, type Params, type Result } from "../../bridge";
-import type { Item } from "../../protocol.gen";
+import type { AnswerParams, Item } from "../../protocol.gen";
 import { listen, request, status, view } from "../host";
 import { Draft } from "./draft";
 import { Transcript } from "./transcript";
@@ -28,6 +28,12 @@ export class Chat extends Transcript {
 
   request<M extends Method>(method: M, params: Omit<Params<M>, "conversationId">): Promise<Result<M>> {
     return request(method, { ...params, conversationId: this.id } as Params<M>);
+  }
+
+  /** The card then folds away, so the keyboard goes back to the composer. */
+  async answer(params: Omit<AnswerParams, "conversationId">): Promise<void> {
+    await this.request("oar/card/answer", params);
+    if (document.hasFocus()) this.focus.value = "composer";
   }
 
   async open(): Promise<void> {

@@ -30,8 +30,12 @@ export class Draft {
     leftBehind.delete(this.chat.id);
   }
 
-  leave(): void {
+  flush(): void {
     if (this.saveTimer) this.save();
+  }
+
+  leave(): void {
+    this.flush();
     if (this.attachments.value.length) leftBehind.set(this.chat.id, this.attachments.value);
   }
 

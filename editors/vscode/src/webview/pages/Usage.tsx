@@ -104,10 +104,12 @@ function Days({ bars }: { bars: UsageBar[] }): JSX.Element {
           </div>
         ))}
       </div>
-      <div class="line muted small">
-        <span class="grow">{bars[0]?.label}</span>
-        {bars.length > 1 && bars.at(-1)?.label}
-      </div>
+      {bars.length > 1 && (
+        <div class="line muted small">
+          <span class="grow">{bars[0]?.label}</span>
+          {bars.at(-1)?.label}
+        </div>
+      )}
     </figure>
   );
 }

@@ -103,7 +103,7 @@ function container(token: Token, children: ComponentChild[]): ComponentChild {
         <table>{children}</table>
       </div>
     );
-  return h(token.tag, { start: token.attrGet("start"), style: token.attrGet("style") }, children);
+  return h(token.tag, Object.fromEntries(token.attrs ?? []), children);
 }
 
 function leaf(token: Token, growing: boolean, inLink: boolean): ComponentChild {

@@ -23,11 +23,11 @@ interface ButtonProps {
   children: ComponentChildren;
 }
 
-/** Ignores presses while the last one is still being carried out. */
+/** Ignores a press while the last is being carried out, and a double click, which could land on the next card. */
 export function Button({ onClick, primary, children, ...rest }: ButtonProps): JSX.Element {
   const [busy, setBusy] = useState(false);
-  const press = async () => {
-    if (busy) return;
+  const press = async (event: MouseEvent) => {
+    if (busy || event.detail > 1) return;
     setBusy(true);
     try {
       await onClick();
@@ -90,16 +90,26 @@ export function Actions({ actions = [], lead = true }: { actions?: Action[]; lea
 interface NoteProps {
   tone: "info" | "warning" | "error";
   text: string;
+  brief?: boolean;
   actions?: Action[];
   children?: ComponentChildren;
 }
 
-export function Note({ tone, text, actions, children }: NoteProps): JSX.Element {
+/** Three lines at most, until it is clicked or has the focus. */
+export function Brief({ text }: { text: string }): JSX.Element {
+  return (
+    <p class="plain brief" tabIndex={0}>
+      {text}
+    </p>
+  );
+}
+
+export function Note({ tone, text, brief, actions, children }: NoteProps): JSX.Element {
   return (
     <div class={`note ${tone}`} role={tone === "error" ? "alert" : undefined}>
       <Icon name={tone} />
       <div class="grow">
-        <p class="plain">{text}</p>
+        {brief ? <Brief text={text} /> : <p class="plain">{text}</p>}
         <div class="buttons">
           <Actions actions={actions} />
           {children}
@@ -152,7 +162,7 @@ interface SelectProps {
 export function Select({ value, choices, onChange, label, id }: SelectProps): JSX.Element {
   const all = choices.some((choice) => choice.id === value)
     ? choices
-    : [{ id: value, label: value || label }, ...choices];
+    : [{ id: value, label: value || "Choose…" }, ...choices];
   const change = async (select: HTMLSelectElement) => {
     const picked = select.value;
     select.value = value; // It shows what the server holds, which a refusal leaves as it was.
