@@ -5,6 +5,20 @@ import pytest
 from tests.neovim.driver import Neovim
 from tests.support.home import Home
 
+# The transcript as the journey's events left it, and drawn from nothing. The line with a clock is left out.
+REDRAW = """
+local transcript = require('oar.panel.transcript')
+local function drawn()
+  transcript.render()
+  local lines = vim.api.nvim_buf_get_lines(transcript.canvas().buf, 0, -1, true)
+  return vim.tbl_filter(function(line) return not line:find(' stops$') end, lines)
+end
+require('oar.panel').show()
+local piecemeal = drawn()
+require('oar.bus').emit('chat')
+return { piecemeal, drawn() }
+"""
+
 
 def pytest_generate_tests(metafunc):
     """With OAR_SHOTS, every journey also runs at 80x24."""
@@ -43,6 +57,8 @@ def nvim(editor, shared_home):
     shared_home.script.release()
     print(shared_home.log()[-3000:])
     editor.check()
+    piecemeal, afresh = editor.lua(REDRAW)
+    assert piecemeal == afresh
 
 
 @pytest.fixture

@@ -92,6 +92,15 @@ def test_the_panel_its_keys_and_the_command_line(nvim):
     nvim.command("Oar mode sideways")
     nvim.hears("sideways")
 
+    nvim.command("edit opened-from-the-chat.txt")
+    nvim.until(
+        lambda: nvim.lua("return { vim.fn.winnr(), vim.fn.bufname() }") == [1, "opened-from-the-chat.txt"]
+    )
+    nvim.sees("New chat", "in use")
+    nvim.keys("<C-w>b")
+    nvim.command("bdelete")
+    nvim.misses("New chat")
+    nvim.open().sees("New chat")
     nvim.command("quit")
     assert nvim.lua("return #vim.api.nvim_list_wins()") == 1
     nvim.command("tab Oar")

@@ -73,6 +73,15 @@ def test_a_turn_reads_edits_asks_and_streams(nvim, script, folder):
     assert nvim.lua("return { vim.fn.expand('%:t'), vim.fn.line('.') }") == ["cart.py", 2]
 
 
+def test_tables_line_up_and_code_follows_the_background(nvim, script):
+    table = "| Fruit | Kg |\n|-|-:|\n| 李 | 12.5 |\n| greengage | 3 |"
+    nvim.run(script.on("Tabulate", Say(table + "\n\n```lua\nlocal ripe\n```")))
+    nvim.sees("| Fruit     | Kg   |", "| 李        | 12.5 |", "| greengage | 3    |")
+    for background, is_light in (("light", True), ("dark", False)):
+        nvim.command(f"set background={background}")
+        nvim.until(lambda light=is_light: (nvim.screen().style_of("ripe")["background"] > 0x800000) == light)
+
+
 def test_steering_the_queue_and_stop(nvim, script):
     first, second = Hold(), Hold()
     nvim.send(script.on("Take your time", Say("Starting."), first, Shell("ls"), Say("Finished.")))

@@ -205,6 +205,9 @@ local function show_before()
   for _, win in ipairs(comparable and { review.before, review.after } or {}) do
     api.nvim_win_call(win, vim.cmd.diffthis)
   end
+  api.nvim_win_call(review.after, function()
+    vim.cmd("normal! zz")
+  end)
 end
 
 ---@async

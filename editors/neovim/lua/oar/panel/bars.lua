@@ -57,7 +57,13 @@ function M.composer(chat, width)
   end
   -- When space is short, the other picks go first and then the model shrinks. The mode always shows.
   local room = width - #gauge - #action - 6
-  local text = format.join({ picks.provider, picks.model, picks.mode, unpack(others) })
+  local text
+  for count = #others, 0, -1 do
+    text = format.join({ picks.provider, picks.model, picks.mode, unpack(others, 1, count) })
+    if vim.api.nvim_strwidth(text) <= room then
+      break
+    end
+  end
   if vim.api.nvim_strwidth(text) > room then
     local left = room - vim.api.nvim_strwidth(format.join({ picks.provider, picks.mode })) - 3
     local model = picks.model and left > 3 and format.fit(picks.model, left)

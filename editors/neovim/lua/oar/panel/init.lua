@@ -90,7 +90,8 @@ function M.show(position)
   canvas:dress(top)
   window.dress(bottom, { winfixheight = true })
   for _, win in pairs(opened) do
-    vim.wo[win][0].winfixwidth = true
+    vim.w[win].oar, vim.wo[win][0].winfixwidth, vim.wo[win][0].winfixbuf =
+      api.nvim_win_get_buf(win), true, false
     if vim.o.laststatus ~= 3 then
       -- A rule between the two, and no file name under either.
       vim.wo[win][0].statusline = win == top and "%#WinSeparator#%{repeat('─', winwidth(0))}" or " "
@@ -177,6 +178,27 @@ bus.on("chat", function()
     async.run(chats.get)
   end
 end)
+
+--- Moves a file that was opened in one of the chat's windows, by `:edit` or a picker, to where the user edits.
+local function evict()
+  for _, win in pairs(wins or {}) do
+    local own, guest = vim.w[win].oar, api.nvim_win_get_buf(win)
+    if guest ~= own then
+      local cursor = api.nvim_win_get_cursor(win)
+      window.show(guest)
+      api.nvim_win_set_cursor(0, cursor)
+      if not api.nvim_buf_is_loaded(own) then
+        return M.close()
+      end
+      api.nvim_win_set_buf(win, own)
+      transcript.canvas():refold(assert(wins).transcript)
+      transcript.follow()
+      bus.emit("redraw")
+    end
+  end
+end
+
+api.nvim_create_autocmd("BufEnter", { group = GROUP, callback = vim.schedule_wrap(evict) })
 
 -- `:quit` in either window counts for both, so that it ends Neovim when the chat is all that is left.
 api.nvim_create_autocmd("QuitPre", {

@@ -1,5 +1,6 @@
 --- A run of lines with its highlights and buttons: what one item, or one page, looks like.
 local format = require("oar.ui.format")
+local tables = require("oar.ui.tables")
 
 --- A piece of a line: its text and its highlight group. With `run`, it can be pressed.
 ---@class oar.Part
@@ -133,6 +134,11 @@ function Block:markdown(text)
     else
       region = { first = row, last = row, language = "markdown" }
       table.insert(self.regions, region)
+    end
+  end
+  for _, each in ipairs(self.regions) do
+    if not each.code then
+      tables.align(self.lines, each, self.width)
     end
   end
   while not fence and self.lines[#self.lines] == "" do

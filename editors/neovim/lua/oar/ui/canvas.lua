@@ -71,6 +71,11 @@ function Canvas:dress(win)
     foldtext = "",
     statuscolumn = "%!v:lua.require'oar.ui.canvas'.rail()",
   })
+  self:refold(win)
+end
+
+---@param win integer
+function Canvas:refold(win)
   api.nvim_win_call(win, function()
     vim.cmd("normal! zE")
     for _, entry in ipairs(self.entries) do

@@ -34,6 +34,10 @@ local function tint(group, share)
   return mixed
 end
 
+--- What we last set. A tint is worked out again unless the user has set another.
+---@type table<string, table>
+local ours = {}
+
 local function define()
   local groups = {
     OarAgent = { link = "Title" },
@@ -46,13 +50,15 @@ local function define()
     groups[name] = { link = target }
   end
   for name, style in pairs(groups) do
-    style.default = true
-    vim.api.nvim_set_hl(0, name, style)
+    local present = vim.api.nvim_get_hl(0, { name = name })
+    if vim.tbl_isempty(present) or vim.deep_equal(present, ours[name]) then
+      vim.api.nvim_set_hl(0, name, style)
+      ours[name] = vim.api.nvim_get_hl(0, { name = name })
+    end
   end
 end
 
 define()
-vim.api.nvim_create_autocmd("ColorScheme", {
-  group = vim.api.nvim_create_augroup("oar.highlights", {}),
-  callback = define,
-})
+local group = vim.api.nvim_create_augroup("oar.highlights", {})
+vim.api.nvim_create_autocmd({ "ColorScheme", "VimEnter" }, { group = group, callback = define })
+vim.api.nvim_create_autocmd("OptionSet", { group = group, pattern = "background", callback = define })

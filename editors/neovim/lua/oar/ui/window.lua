@@ -8,6 +8,7 @@ local M = {}
 
 local LOOK = {
   breakindent = true,
+  breakindentopt = "list:-1",
   colorcolumn = "",
   cursorcolumn = false,
   cursorline = false,
@@ -36,6 +37,7 @@ local LOOK = {
 function M.buffer(filetype, name)
   local buf = api.nvim_create_buf(false, true)
   vim.bo[buf].modeline, vim.b[buf].oar = false, true
+  vim.bo[buf].formatlistpat = [[^\s*\(\d\+[.)]\|[-*✗▲●○◐]\)\s\+]]
   if name then
     -- A restored session, or `:bdelete`, leaves an empty buffer under the name.
     for _, other in ipairs(api.nvim_list_bufs()) do
@@ -106,16 +108,17 @@ end
 function M.editing()
   local wins = { api.nvim_get_current_win(), vim.fn.win_getid(vim.fn.winnr("#")) }
   return vim.iter(vim.list_extend(wins, api.nvim_tabpage_list_wins(0))):find(function(win)
-    return win ~= 0 and vim.fn.win_gettype(win) == "" and vim.bo[api.nvim_win_get_buf(win)].buftype == ""
+    return win ~= 0
+      and not vim.w[win].oar
+      and vim.fn.win_gettype(win) == ""
+      and vim.bo[api.nvim_win_get_buf(win)].buftype == ""
   end)
 end
 
---- Shows a file where the user edits.
----@param path string
----@param line? integer
----@param column? integer From 1.
-function M.edit(path, line, column)
-  local buf, win = vim.fn.bufadd(path), M.editing()
+--- Shows a buffer where the user edits, and goes there.
+---@param buf integer
+function M.show(buf)
+  local win = M.editing()
   if vim.fn.win_gettype() == "popup" then
     M.close(api.nvim_get_current_win())
   end
@@ -126,7 +129,14 @@ function M.edit(path, line, column)
   else
     api.nvim_open_win(buf, true, { split = "left", win = -1 })
   end
-  vim.bo[buf].buflisted = true
+end
+
+---@param path string
+---@param line? integer
+---@param column? integer From 1.
+function M.edit(path, line, column)
+  M.show(vim.fn.bufadd(path))
+  vim.bo.buflisted = true
   if line then
     vim.fn.cursor(line, column or 1)
     vim.cmd("normal! zvzz")
