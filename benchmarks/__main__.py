@@ -9,7 +9,7 @@ from benchmarks.contenders import CONTENDERS
 
 PROGRAMS = {"snapshots": "workspace", "neovim": "editors.neovim", "vscode": "editors.vscode"}
 PARTS = ["peers", *wide.PARTS, *PROGRAMS]
-GROUPS = {"wide": list(wide.PARTS), "editors": ["neovim", "vscode"]}
+GROUPS = {"wide": ["store", "providers", "load"], "editors": ["neovim", "vscode"]}
 
 
 def main() -> None:
@@ -18,7 +18,7 @@ def main() -> None:
         "parts",
         nargs="*",
         metavar="PART",
-        help=f"any of {', '.join([*PARTS, *GROUPS])}. By default peers, and wide: {', '.join(wide.PARTS)}",
+        help=f"any of {', '.join([*PARTS, *GROUPS])}. By default peers, and wide: {', '.join(GROUPS['wide'])}",
     )
     parser.add_argument("--runs", type=int, default=3, help="how many times each slow figure is measured")
     parser.add_argument("--only", nargs="+", choices=CONTENDERS, default=list(CONTENDERS), help="for peers")

@@ -10,5 +10,9 @@ export default [
     languageOptions: { globals: node },
     rules: { "no-undef": "error", "no-unreachable": "error", eqeqeq: ["error", "smart"] },
   },
-  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
+  {
+    files: ["**/*.cjs"],
+    languageOptions: { sourceType: "commonjs" },
+    rules: { "@typescript-eslint/no-require-imports": "off" },
+  },
 ];
