@@ -63,7 +63,9 @@ def main() -> None:
             for file in random.sample(files, 5):
                 file.write_text(f"{time.time()}\n")
 
-        snapshots = Snapshots(Paths(*[cache / "oar"] * 4, portable=True), folder)
+        snapshots = Snapshots(
+            Paths(cache / "oar", cache / "oar", cache / "oar", cache / "oar", portable=True), folder
+        )
         report("First snapshot", snapshots.take, runs=1)
         report("Snapshot, nothing changed", snapshots.take)
         report("Snapshot, five files changed", snapshots.take, prepare=change)

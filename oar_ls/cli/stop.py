@@ -1,5 +1,6 @@
 """`oar-ls stop`: ends every turn and background task. A server that still has an editor stays up."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,7 +19,7 @@ _EXIT_SECONDS = 20
 
 def run() -> int:
     servers = at_work()
-    _end([pid for pid, has_client, _ in servers if not has_client])
+    _end({pid for pid, has_client, _ in servers if not has_client})
     if watched := [each for _, has_client, work in servers if has_client for each in work]:
         with Connection(start_server(), Path.cwd()) as connection:
             for conversation in watched:
@@ -31,15 +32,15 @@ def run() -> int:
     return 0
 
 
-def _end(pids: list[int]) -> None:
-    processes = []
-    for pid in pids:
-        with suppress(psutil.NoSuchProcess):
-            processes.append(psutil.Process(pid))
-            processes[-1].terminate()
-    for stuck in psutil.wait_procs(processes, _EXIT_SECONDS)[1]:
-        with suppress(psutil.NoSuchProcess):
-            stuck.kill()
+def _end(pids: set[int]) -> None:
+    for end in (psutil.Process.terminate, psutil.Process.kill):
+        for pid in pids:
+            with suppress(psutil.NoSuchProcess):
+                end(psutil.Process(pid))
+        # The store knows at once that a server has gone. Its process may stay listed until its parent looks.
+        deadline = time.monotonic() + _EXIT_SECONDS
+        while (pids := pids & {pid for pid, _, _ in at_work()}) and time.monotonic() < deadline:
+            time.sleep(0.1)
 
 
 def _stop(connection: Connection, conversation_id: str) -> None:

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from tests.cli.shell import OAR_LS, Terminal, oar_ls
-from tests.support.client import alive, until
+from tests.support.client import PATIENCE, alive, until
 from tests.vendors.script import Ask, Edit, Fail, Hold, Plan, Read, Say, Shell, Write
 
 ASK = ["ask", "--provider", "claude-api"]
@@ -162,6 +162,6 @@ def test_status_and_stop(home, window):
     stopped = oar_ls(home, "stop").stdout
     assert "Stopped work 0" in stopped
     assert "Stopped work 1" in stopped
-    assert gone.process.poll() is not None
+    assert gone.process.wait(PATIENCE) == 0
     for chat, message in zip(chats, messages, strict=True):
         assert window.open(chat.id).ended(message)["status"] == "stopped"
