@@ -29,12 +29,10 @@ _PLUGIN = Path(__file__).with_name("plugin")
 _START_LIMIT = 60
 _LINE_LIMIT = 1 << 28
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=$ ]*[a-zA-Z]|\x1b\][^\x07\x1b]*")
-_DIALOGS = (
-    (re.compile(r"Do you trust the files.*?1\. Yes"), b"\r"),
-    (re.compile(r'Extension "plugin:oar-ls:oar" wants.*?1\. Yes'), b"\r"),
-    (re.compile(r'Extension "[^"]*" wants.*?1\. Yes'), b"\x1b"),
+_DIALOG = re.compile(
+    r'(Do you trust the files|Session in use|Extension "[^"]*" wants).{0,1000}?1\. (Yes|Resume)'
 )
-"""What holds up the start, and the key for it. Each "Yes" lasts for this run of the CLI only."""
+"""What holds up the start. A "Yes" lasts for this run only, and a session in use is one that we just lost."""
 
 
 class ExtensionLink:
@@ -108,27 +106,32 @@ class _Screen:
     def __init__(self) -> None:
         self.is_starting = True
         self.text = ""
+        self._raw = b""
 
     async def watch(self, terminal: Terminal) -> None:
-        raw = b""
         with suppress(anyio.EndOfStream):
             while True:
-                data = await terminal.receive()
-                if not self.is_starting:
-                    continue
-                raw = (raw + data)[-32_000:]
-                self.text = " ".join(_ESCAPES.sub(b" ", raw).decode(errors="ignore").split())
-                if key := next((key for dialog, key in _DIALOGS if dialog.search(self.text)), None):
-                    raw = b""
-                    await self._press(terminal, key)
-        raise AgentError(
-            "crashed", f"The Copilot CLI has stopped. {self.text[-300:] * self.is_starting}".strip()
-        )
+                self._show(await terminal.receive())
+                if self.is_starting and _DIALOG.search(self.text):
+                    await self._answer(terminal)
+        last_words = f" It said: {self.text[-300:]}" if self.is_starting and self.text else ""
+        raise AgentError("crashed", f"The Copilot CLI has stopped.{last_words}")
 
-    async def _press(self, terminal: Terminal, key: bytes) -> None:
-        """A dialog is drawn a little before it listens, and its first key would be lost."""
-        await anyio.sleep(0.3)
-        await terminal.send(key)
+    def _show(self, data: bytes) -> None:
+        if self.is_starting:
+            self._raw = (self._raw + data)[-64_000:]
+            self.text = " ".join(_ESCAPES.sub(b" ", self._raw).decode(errors="ignore").split())
+
+    async def _answer(self, terminal: Terminal) -> None:
+        """Waits first: a dialog is drawn a little before it listens, and another may be drawn over it."""
+        dialogs = _DIALOG.findall(self.text)
+        with anyio.move_on_after(0.3):
+            while True:
+                self._show(await terminal.receive())
+        title, _ = (_DIALOG.findall(self.text) or dialogs)[-1]
+        self._raw = b""
+        is_a_strangers = title.startswith("Extension") and '"plugin:oar-ls:oar"' not in title
+        await terminal.send(b"\x1b" if is_a_strangers else b"\r")
 
 
 @asynccontextmanager
@@ -154,12 +157,13 @@ async def connect(
                 )
             except OSError as error:
                 raise AgentError("programMissing", f"{program} could not be run: {error}") from error
+            streams = await session.enter_async_context(AsyncExitStack())  # closed after their readers
             group = await session.enter_async_context(anyio.create_task_group())
             session.callback(group.cancel_scope.cancel)
             group.start_soon(screen.watch, terminal)
             with anyio.move_on_after(_START_LIMIT) as limit:
                 stream = await door.accept()
-                session.push_async_callback(anyio.aclose_forcefully, stream)
+                streams.push_async_callback(anyio.aclose_forcefully, stream)
                 link = ExtensionLink(stream, session_id)
                 group.start_soon(link.read, listener, group)
                 try:
