@@ -239,3 +239,11 @@ def test_an_untrusted_folder_gives_the_agent_nothing_of_its_own(stage):
     chat.run(stage.cue(Say("Hello.")))
     assert "planted-instructions" in stage.script.seen[-1].text
     until((stage.home.root / "served").exists, "the folder's MCP server, in a resumed session")
+
+
+def test_a_burst_of_chunks_streams_each_once_and_in_order(stage):
+    chat, text = stage.chat(), "".join(f"{number:04} " for number in range(8000))
+    assert chat.reply(chat.run(stage.cue(Say(text, chunks=8000)))) == text
+    streamed = "".join(event["text"] for event in chat.events if event["type"] == "append")
+    assert streamed
+    assert streamed in text

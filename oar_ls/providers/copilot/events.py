@@ -33,6 +33,25 @@ class _Request:
     arguments: Any
 
 
+class Repeats:
+    """In a burst the runtime sends thousands of its events a second time, under the same ids."""
+
+    def __init__(self) -> None:
+        self._earlier: set[int] = set()
+        self._recent: set[int] = set()
+
+    def is_repeat(self, event: Json) -> bool:
+        key = hash(event["id"])
+        if key in self._recent or key in self._earlier:
+            return True
+        self._recent.add(key)
+        return False
+
+    def age(self) -> None:
+        """Call it once a turn, so that only two turns are remembered."""
+        self._earlier, self._recent = self._recent, set()
+
+
 class Translator:
     def __init__(self, toolbox: Toolbox) -> None:
         self.toolbox = toolbox

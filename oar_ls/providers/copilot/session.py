@@ -45,12 +45,14 @@ class CopilotSession:
         self._failures = failures
         toolbox = Toolbox(spec.folder, {tool.name for tool in spec.tools}, link.workspace)
         self._translator = events.Translator(toolbox)
+        self._repeats = events.Repeats()
         self._gate = Gate(link, host, self._translator, spec.tools)
         self._tasks = Tasks(link, host.emit, spec.files / "consoles")
         self._turns = Turns(link, host, self._tasks, spec, default_model)
         group.start_soon(self._list_commands)
 
     async def prompt(self, prompt: Prompt) -> None:
+        self._repeats.age()
         self._translator.turn_began()
         self._turns.hold(opens=True)
         self._group.start_soon(lambda: self._turns.send(prompt, steers=False))
@@ -80,6 +82,8 @@ class CopilotSession:
 
     def on_event(self, event: Json) -> None:
         try:
+            if self._repeats.is_repeat(event):
+                return
             kind, data, agent = event["type"], event["data"], event.get("agentId")
             # Between turns the runtime reads a finished shell for the model, with a call of its own.
             is_between_turns = kind == "tool.execution_start" and not agent and not self._turns.is_open
