@@ -8,7 +8,25 @@ import pytest
 from oar_ls.providers import catalog
 from oar_ls.providers.base import Config
 from tests.support.stage import Stage
-from tests.vendors.rig import RIGS, rig_class
+from tests.vendors.rig import RIGS, Handler, Rig, rig_class
+
+
+class Refusing(Handler):
+    def do_CONNECT(self):
+        self.server.rig.refused.add(self.path.rpartition(":")[0])
+        super().do_CONNECT()
+
+
+class Proxy(Rig):
+    """Notes and refuses whatever is bound for another machine."""
+
+    handler = Refusing
+
+    def __init__(self, home):
+        super().__init__(home.script)
+        self.refused = set()
+        home.rigs["proxy"] = self
+        home.env["HTTPS_PROXY"] = self.url
 
 
 def declared(name):
@@ -23,6 +41,7 @@ def declared(name):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "needs(*steps, **capabilities): what a provider must play and declare")
+    config.addinivalue_line("markers", "only(*rigs): for a test that is too dear to run on every rig")
 
 
 def pytest_generate_tests(metafunc):
@@ -36,19 +55,11 @@ def pytest_generate_tests(metafunc):
             for key, value in wanted.items()
         )
 
-    names = [
-        pytest.param(name, marks=pytest.mark.xdist_group(name))
-        for name in RIGS
-        if _exists(name) and fits(name)
-    ]
-    metafunc.parametrize("rig_name", names)
-
-
-def _exists(name):
-    try:
-        return bool(rig_class(name))
-    except (ImportError, AttributeError):
-        return False
+    only = metafunc.definition.get_closest_marker("only")
+    names = filter(fits, only.args if only else RIGS)
+    metafunc.parametrize(
+        "rig_name", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in names]
+    )
 
 
 def pytest_collection_modifyitems(items):
@@ -68,6 +79,7 @@ def stages(tmp_path_factory):
             while current:
                 current.popitem()[1].close()
             current[name] = Stage(tmp_path_factory.mktemp(f"stage{next(numbers)}"), name)
+            Proxy(current[name].home)
         return current[name]
 
     yield stage_for

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import random
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ import pytest
 from PIL import Image
 
 from oar_ls.protocol.convert import unstructure
-from tests.vendors.script import Hold, Read, Say, Think, Tokens, Unknown
+from tests.vendors.script import Hold, Read, Say, Shell, Think, Tokens, Unknown
 
 needs = pytest.mark.needs
 
@@ -163,6 +164,18 @@ def test_an_image_goes_as_the_provider_takes_it(stage):
         assert chat.items("user")[-1]["attachments"][0]["path"] in seen.text
     else:
         assert seen.images
+
+
+@pytest.mark.only("copilot-extension", "cursor")  # The other adapters have this among their own tests.
+def test_a_long_message_a_large_screenshot_and_a_huge_line_of_output_get_through(stage):
+    chat, picture = stage.chat("autopilot"), stage.file(suffix=".png")
+    Image.frombytes("RGB", (1275, 1275), random.Random(0).randbytes(3 * 1275**2)).save(picture)
+    words = " ".join(f"año&{number}" for number in range(5000))
+    cue = stage.cue(Shell("head -c 10000000 /dev/zero | tr '\\0' y"), Say("Seen."))
+    assert chat.reply(chat.run(f"{words} {cue}", attachments=[{"path": str(picture)}])) == "Seen."
+    assert any(seen.images for seen in stage.script.heard(words))
+    assert [item["status"] for item in chat.items("tool")] == ["completed"]
+    assert chat.reply(chat.run(stage.cue(Say("Next.")))) == "Next."
 
 
 @needs(agent=True)

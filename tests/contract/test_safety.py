@@ -7,6 +7,9 @@ from tests.vendors.script import Fail, Hold, Say, Shell
 
 needs = pytest.mark.needs
 
+VENDORS_OWN = {"claude": {"api.anthropic.com"}}
+"""The hosts that a vendor's program calls by itself, beside the address that it is given."""
+
 
 def press(stage, turn, action_id):
     (action,) = [action for action in turn["failure"]["actions"] if action["id"] == action_id]
@@ -121,3 +124,13 @@ def test_a_lost_session_is_seeded_from_the_transcript(stage):
     assert chat.reply(chat.run(cue)) == "I remember."
     assert f"User: {earlier}" in stage.script.heard(cue)[-1].text
     assert any("lost its session" in item["text"] for item in chat.items("notice"))
+
+
+@needs(modes=("enforced", "none"))  # What a user's own agent calls is up to them.
+def test_nothing_is_sent_to_any_other_host(stage):
+    """As the last test of its rig, it sees the traffic of all the others too."""
+    stage.chat().run(stage.cue(Say("Done.")))
+    processes = stage.client.descendants()
+    stage.client.close()
+    until(lambda: not alive(processes), "the agent to end")
+    assert stage.home.rigs["proxy"].refused <= VENDORS_OWN.get(stage.rig.provider, set())
