@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from oar_ls.providers.cursor.stream import Stream
 from tests.support.client import alive, until
 from tests.support.stage import Stage
 from tests.vendors.cursor import CursorHandler
@@ -124,3 +125,15 @@ def test_without_the_extra_the_error_names_the_install_command(home):
     message = chat.ended(chat.send("Hello."))["failure"]["message"]
     assert sys.executable in message
     assert message.endswith(" cursor-sdk==1.1.0")
+
+
+def test_updates_of_a_new_type_or_shape_are_skipped():
+    stream = Stream("composer-2", planning=False)
+    odd = [
+        {"type": "hologram"},
+        {"type": "tool-call-started", "callId": "a", "toolCall": "shell"},
+        {"type": "tool-call-delta", "callId": "b", "taskUpdate": None},
+        {"type": "turn-ended", "usage": {"inputTokens": {"text": 1}}},
+    ]
+    assert [each for update in odd for each in stream.read(update)] == []
+    assert [each.text for each in stream.read({"type": "text-delta", "text": "On.", "new": 1})] == ["On."]

@@ -35,6 +35,12 @@ class Stream:
 
     def read(self, update: Json, parent_id: str | None = None) -> Iterator[Update]:
         """`update` has the names that the bridge sends."""
+        try:
+            yield from self._read(update, parent_id)
+        except (LookupError, TypeError, ValueError, AttributeError):
+            log.warning("Skipped a %s update that is not as expected", update.get("type"), exc_info=True)
+
+    def _read(self, update: Json, parent_id: str | None) -> Iterator[Update]:
         match update:
             case {"type": "text-delta" | "thinking-delta" as kind, "text": text} if text:
                 thought = kind == "thinking-delta"
@@ -49,7 +55,7 @@ class Stream:
                     yield ToolStarted(self._calls[id])
             case {"type": "tool-call-completed", "callId": id, "toolCall": call}:
                 yield from self._completed(id, call, parent_id)
-            case {"type": "tool-call-delta", "callId": id, "taskUpdate": inner}:
+            case {"type": "tool-call-delta", "callId": id, "taskUpdate": dict(inner)}:
                 yield from self.read(inner, id)
             case {"type": "shell-output-delta", "event": {"value": {"data": str(text)}}}:
                 running = [call.id for call in self._calls.values() if call.command]
