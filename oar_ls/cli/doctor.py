@@ -54,7 +54,7 @@ async def _examine(paths: Paths) -> bool:
                 await check.wait()
         lines = ["\nCLIs", *(_cli(accounts, setup) for setup in with_cli), "\nProviders"]
         lines += [line for setup in setups.all() for line in _provider(accounts, setup)]
-        print(setups.blot("\n".join(lines)))
+        print(setups.redact("\n".join(lines)))
         ready = {setup.row.id for setup in setups.all() if accounts.info(setup.row.id).ready}
         chosen = {
             setup.row.id
@@ -76,7 +76,7 @@ def _cli(accounts: Accounts, setup: Setup) -> str:
 
 
 def _provider(accounts: Accounts, setup: Setup) -> Iterator[str]:
-    info = accounts.info(setup.row.id)
+    info = accounts.info(setup.row.id, brief=False)
     yield f"  {'ready' if info.ready else 'FAULT' if info.enabled else 'off':5}  {info.name} [{info.id}]: {info.status}"
     if info.enabled and info.actions:
         yield f"         Fix: {_fix(accounts, info.actions[0])}"

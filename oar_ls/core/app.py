@@ -6,59 +6,22 @@ from functools import partial
 
 import anyio
 
-from oar_ls.core.accounts import Accounts
 from oar_ls.core.background import Background
-from oar_ls.core.changes import Changes
 from oar_ls.core.client import Client
-from oar_ls.core.context import Composer
 from oar_ls.core.conversations.relay import Relay
 from oar_ls.core.conversations.service import Conversations
 from oar_ls.core.conversations.services import Services
-from oar_ls.core.editors import Editors
-from oar_ls.core.exchange import Exchange
-from oar_ls.core.previews import Previews
-from oar_ls.core.trust import Trust
-from oar_ls.core.usage import Usage
 from oar_ls.protocol.errors import OarError
 from oar_ls.providers.base import AgentTool
-from oar_ls.store.folders import Folders
-from oar_ls.store.listing import Listing
 from oar_ls.store.paths import Paths
 from oar_ls.store.shared import Store, open_store
 
 
-class App:
+class App(Services):
     def __init__(self, store: Store, client: Client, background: Background) -> None:
-        self.store = store
-        self.client = client
-        self.background = background
-        self.folders = Folders(store.db)
-        self.exchange = Exchange(store, background)
-        self.editors = Editors(store, client, self.exchange)
-        self.trust = Trust(store)
-        self.accounts = Accounts(store, client, background, self.exchange, self._vacate)
-        self.usage = Usage(store, self.accounts, client, background)
-        self.changes = Changes(store, background)
-        self.previews = Previews(self.editors, background)
-        self.composer = Composer(store, self.editors)
-        services = Services(
-            store=store,
-            listing=Listing(store.db),
-            folders=self.folders,
-            client=client,
-            background=background,
-            exchange=self.exchange,
-            editors=self.editors,
-            trust=self.trust,
-            accounts=self.accounts,
-            usage=self.usage,
-            changes=self.changes,
-            previews=self.previews,
-            composer=self.composer,
-            agent_tools=self._agent_tools,
-        )
-        self.conversations = Conversations(services)
-        self._relay = Relay(services, self.conversations)
+        super().__init__(store, client, background, self._agent_tools, self._vacate)
+        self.conversations = Conversations(self)
+        self._relay = Relay(self, self.conversations)
 
     async def linger(self) -> None:
         """The client has gone. Returns when no work is left, or when it has gone unwatched for too long."""

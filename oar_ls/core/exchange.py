@@ -13,13 +13,12 @@ from oar_ls.protocol.errors import ErrorData, OarError
 from oar_ls.protocol.methods import Method
 from oar_ls.store.commands import CommandRow, Commands
 from oar_ls.store.shared import Store
+from oar_ls.store.signals import Topic
 
 P = TypeVar("P")
 R = TypeVar("R")
 log = logging.getLogger(__name__)
 
-_REQUESTS = "requests"
-_RESULTS = "results"
 _LOOK_AGAIN = 0.05
 _PATIENCE = 45
 
@@ -39,7 +38,7 @@ class Exchange:
         def nudge() -> None:
             if not self._store.servers.is_alive(server):
                 raise OarError("unreachable", "The window that could answer this has closed.")
-            self._store.signals.send(_REQUESTS, [server])
+            self._store.signals.send(Topic.REQUESTS, [server])
 
         return await self.post(server, method, params, nudge)
 
@@ -47,7 +46,7 @@ class Exchange:
         """Leaves a request for whoever serves the address, and calls `nudge` until it is answered."""
         row_id = self._commands.post(address, self._store.servers.me, method.name, dumps(params))
         try:
-            with anyio.move_on_after(_PATIENCE), self._store.signals.listen(_RESULTS) as bell:
+            with anyio.move_on_after(_PATIENCE), self._store.signals.listen(Topic.RESULTS) as bell:
                 while (result := self._commands.result(row_id)) is None:
                     nudge()
                     await bell.wait(_LOOK_AGAIN)
@@ -85,10 +84,10 @@ class Exchange:
             self._commands.answer(row.id, json.dumps(outcome))
         finally:
             self._taken.discard(row.id)
-        self._store.signals.send(_RESULTS, [row.sender])
+        self._store.signals.send(Topic.RESULTS, [row.sender])
 
     async def run(self) -> None:
-        with self._store.signals.listen(_REQUESTS) as bell:
+        with self._store.signals.listen(Topic.REQUESTS) as bell:
             while True:
                 await bell.wait()
                 for row in self.waiting(self._store.servers.me):

@@ -7,8 +7,7 @@ from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.folder import TrustStatus
 from oar_ls.store.folders import Folders
 from oar_ls.store.shared import Store
-
-TRUST_CHANGED = "trust"
+from oar_ls.store.signals import Topic
 
 
 def real_folder(path: str | Path) -> str:
@@ -40,7 +39,7 @@ class Trust:
         else:
             self._in_this_window.pop(folder, None)
             self._folders.set_trust(folder, trusted)
-        self._signals.broadcast(TRUST_CHANGED)
+        self._signals.broadcast(Topic.TRUST)
 
     def _decision(self, folder: str) -> bool | None:
         return self._in_this_window.get(folder, self._folders.trust(folder))

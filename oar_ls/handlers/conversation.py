@@ -42,7 +42,7 @@ async def update(app: App, params: chat.UpdateParams) -> None:
 
 @handles(methods.CONVERSATION_DELETE)
 async def delete(app: App, params: chat.ConversationRef) -> None:
-    await app.conversations.owners.submit(methods.CONVERSATION_DELETE, params)
+    await app.conversations.delete(params)
 
 
 @handles(methods.CONVERSATION_EXPORT)

@@ -45,3 +45,8 @@ class OarError(Exception):
         super().__init__(message)
         self.message = message
         self.data = ErrorData(code=code, actions=list(actions))
+
+
+def first_cause(error: BaseException) -> BaseException:
+    """The error itself, out of the groups that task groups have wrapped it in."""
+    return first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

@@ -44,6 +44,11 @@ class ToolCall:
     parent_id: str | None = None
     """The call that started the subagent which makes this one."""
 
+    @property
+    def files(self) -> list[str]:
+        """Its paths and those of its edits, each once."""
+        return list(dict.fromkeys([*self.paths, *(edit.path for edit in self.edits)]))
+
 
 @frozen
 class Verdict:

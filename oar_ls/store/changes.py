@@ -31,9 +31,8 @@ class Writes:
 
     def open(self, conversation: str, paths: Iterable[Path], command: str | None) -> list[int]:
         sql = "INSERT INTO writes (conversation, server, path, command, started) VALUES (?, ?, ?, ?, ?) RETURNING id"
-        text = command and command.encode(errors="replace").decode()
         return [
-            self._db.one(sql, conversation, self._servers.me, os.fsencode(path), text, time.time_ns())
+            self._db.one(sql, conversation, self._servers.me, os.fsencode(path), command, time.time_ns())
             for path in paths
         ]
 

@@ -16,6 +16,14 @@ def damage_mark(path: Path) -> Path:
     return path.with_suffix(".suspect")
 
 
+def _storable(values: tuple[Any, ...]) -> list[Any]:
+    """SQLite refuses half a surrogate pair, which is what an agent leaves when it cuts an emoji in two."""
+    return [
+        each.encode(errors="backslashreplace").decode() if type(each) is str and not each.isascii() else each
+        for each in values
+    ]
+
+
 class Database:
     """Every failure is an `OarError("storage")`. Outside `transaction`, each statement commits by itself."""
 
@@ -26,7 +34,7 @@ class Database:
 
     def all(self, sql: str, *values: Any) -> list[Any]:
         with self._explained():
-            return self.connection.execute(sql, values).fetchall()
+            return self.connection.execute(sql, _storable(values)).fetchall()
 
     def one(self, sql: str, *values: Any) -> Any:
         """The first column of the first row, or None."""
@@ -39,7 +47,7 @@ class Database:
     def run(self, sql: str, *values: Any) -> int:
         """Returns how many rows changed."""
         with self._explained():
-            return self.connection.execute(sql, values).rowcount
+            return self.connection.execute(sql, _storable(values)).rowcount
 
     def script(self, sql: str) -> None:
         with self._explained():

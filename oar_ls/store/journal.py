@@ -100,7 +100,7 @@ class Journal:
 
 
 def copy_transcript(db: Database, source: str, target: str, last_turn: str) -> None:
-    """Fills a new conversation with another's finished items, up to a turn. What acts on the source is left out."""
+    """Fills a new conversation with another's finished items and its plan board, up to a turn."""
     db.run(
         """INSERT INTO turns (conversation, id, data)
         SELECT ?2, id, json_remove(data, '$.changes', '$.failure.actions', '$.resumesAt') FROM turns
@@ -110,11 +110,12 @@ def copy_transcript(db: Database, source: str, target: str, last_turn: str) -> N
         target,
         last_turn,
     )
-    # The source's id occurs in its items only in the paths of its files, which are copied too.
+    # The source's id occurs in its items only in Resend buttons and in the paths of its files, which are copied too.
     db.run(
         """INSERT INTO items (conversation, id, position, turn, parent, open, seq, data)
-        SELECT ?2, id, position, turn, parent, 0, 0, replace(json_remove(data, '$.actions'), ?1, ?2) FROM items
-        WHERE conversation = ?1 AND NOT open AND turn IN (SELECT id FROM turns WHERE conversation = ?2)""",
+        SELECT ?2, id, position, turn, parent, open, 0, replace(data, ?1, ?2) FROM items
+        WHERE conversation = ?1 AND (NOT open OR json_extract(data, '$.card.type') = 'plan')
+        AND turn IN (SELECT id FROM turns WHERE conversation = ?2)""",
         source,
         target,
     )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from enum import StrEnum, auto
 from pathlib import Path
 
 import anyio
@@ -10,6 +11,23 @@ import anyio
 from oar_ls.store.paths import Paths
 from oar_ls.store.servers import Servers
 from oar_ls.store.watching import watch
+
+
+class Topic(StrEnum):
+    """What is not about one conversation. A conversation's id is the topic of its events."""
+
+    LIST = auto()
+    PROVIDERS = auto()
+    JOBS = auto()
+    TRUST = auto()
+    USAGE = auto()
+    REQUESTS = auto()
+    RESULTS = auto()
+
+
+def owner_topic(conversation_id: str) -> str:
+    """Wakes a conversation's owner."""
+    return f"owner-{conversation_id}"
 
 
 class Bell:

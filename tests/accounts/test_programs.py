@@ -24,8 +24,9 @@ def test_an_install_is_confirmed_watched_alone_and_used_at_once(home):
     scene = scenes.NotInstalled(home)
     first, second = home.connect(), home.connect()
     missing = info(first, "copilot")
-    assert "~/.local/bin" in missing["status"]
-    assert "`program` setting" in missing["status"]
+    assert missing["status"] == "GitHub Copilot CLI is not installed."
+    assert "~/.local/bin" in scenes.page(first, "copilot")["status"]
+    assert "`program` setting" in scenes.page(first, "copilot")["status"]
 
     question = refusal(press, first, missing, "Install the CLI")
     assert question.code == "confirmationNeeded"

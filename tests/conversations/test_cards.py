@@ -3,10 +3,12 @@ import json
 import pytest
 
 from oar_ls.core.conversations.answers import read_answer
+from oar_ls.core.conversations.calls import describe
 from oar_ls.protocol.chat import AnswerParams
 from oar_ls.protocol.common import Choice
 from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.items import Card, Question
+from oar_ls.providers.requests import ToolCall
 from tests.support.client import refusal
 from tests.vendors.script import Ask, Edit, Plan, Read, Say, Shell, Write
 
@@ -158,3 +160,11 @@ def test_a_form_is_read_by_its_fields():
 def test_a_wrong_form_names_the_cause(answers, cause):
     with pytest.raises(OarError, match=cause):
         answered(answers)
+
+
+@pytest.mark.parametrize(
+    ("cwd", "detail"), [(None, None), ("/project", None), ("/elsewhere", "In /elsewhere")]
+)
+def test_a_command_says_where_it_runs_if_not_in_the_folder(cwd, detail):
+    call = ToolCall(id="1", name="Shell", kind="command", command="rm -r build", cwd=cwd)
+    assert describe(call, "/project").detail == detail

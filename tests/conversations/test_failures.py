@@ -103,3 +103,18 @@ def test_withdrawing_trust_ends_the_folders_agents(stage, tmp_path):
     stage.client.request("oar/folder/trust", folder=str(tmp_path), trusted=False)
     assert chat.ended(message)["failure"]["code"] == "untrusted"
     assert stage.client.request("oar/folder/status", folder=f"{tmp_path}/.") == {"trusted": False}
+
+
+def test_stop_reaches_a_cloud_turn_that_is_only_just_being_picked_up(home):
+    home.add("claude-cloud")
+    first, hold = home.connect(), Hold()
+    chat = first.create("claude-cloud")
+    message = chat.send(home.script.on("work", Say("Working."), hold))
+    chat.until(chat.reply)
+    first.kill()
+
+    second = home.connect()
+    second.request("oar/turn/stop", conversationId=chat.id)
+    assert second.open(chat.id).ended(message)["status"] == "stopped"
+    (sandbox,) = home.rigs["claude-cloud"].sandboxes.values()
+    assert sandbox.log("user.interrupt")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from oar_ls.store.history import PAGE
 from tests.support.client import refusal
-from tests.vendors.script import Fail, Hold, Say, Shell, Think
+from tests.vendors.script import Fail, Hold, Plan, Say, Shell, Think
 
 
 def listed(stage, **params):
@@ -160,8 +160,11 @@ def test_a_failed_compaction_leaves_the_session_in_place(stage):
     chat = stage.new_chat()
     old = stage.cue(Say("Noted."))
     chat.run(old)
-    chat.request("oar/conversation/compact", focus=stage.cue(Fail(400)))
+    chat.request("oar/conversation/compact", focus=(focus := stage.cue(Fail(400))))
     chat.until(lambda: chat.turns[-1]["status"] == "failed")
+    chat.request("oar/turn/retry", turnId=chat.turns[-1]["id"])
+    chat.until(lambda: [turn["status"] for turn in chat.turns[1:]] == ["failed", "failed"])
+    assert [item["text"] for item in chat.items("notice")] == [f"/compact {focus}"] * 2
     cue = stage.cue(Say("Still here."))
     chat.run(cue)
     assert old in stage.script.heard(cue)[-1].text
@@ -205,3 +208,36 @@ def test_a_reply_is_unread_until_an_editor_has_shown_it(stage):
     chat.request("oar/conversation/update", read=True)
     assert listed(stage)[chat.id]["state"] == "idle"
     assert stage.client.open(chat.id).ended(message)["status"] == "completed"
+
+
+def test_continue_with_takes_along_the_plan_on_the_board(stage):
+    chat = stage.chat("plan")
+    chat.run(stage.cue(Plan("1. Paint the shed.")))
+    copy = chat.request("oar/conversation/fork", provider="deepseek")["conversation"]
+    assert copy["state"] == "needsYou"
+    moved = stage.client.chat(copy["id"])
+    moved.answer(moved.card(), "autopilot", text=(cue := stage.cue(Say("Painted."))))
+    moved.until(lambda: "Painted." in moved.reply())
+    assert "1. Paint the shed." in stage.script.heard(cue)[-1].text
+    chat.answer(chat.card(), "stop")
+
+
+def test_continue_with_can_resend_what_never_arrived(stage):
+    chat = stage.new_chat(provider="cursor")
+    message = chat.send(stage.cue(Say("Got it.")))
+    chat.ended(message)
+    moved = stage.client.chat(
+        chat.request("oar/conversation/fork", provider="deepseek")["conversation"]["id"]
+    )
+    (resend,) = moved.item(message)["actions"]
+    stage.client.request(resend["request"]["method"], **resend["request"]["params"])
+    moved.until(lambda: moved.reply() == "Got it.")
+    assert chat.item(message)["status"] == "undelivered"
+
+
+def test_relinking_ends_the_background_work_that_it_warned_of(stage, tmp_path):
+    chat = stage.new_chat(mode="autopilot")
+    chat.run(stage.cue(Shell("sleep 778", background=True), Say("Started.")))
+    assert refusal(chat.request, "oar/conversation/update", folder=str(tmp_path)).code == "confirmationNeeded"
+    chat.request("oar/conversation/update", folder=str(tmp_path), confirmed=True)
+    chat.until(lambda: [task["status"] for task in chat.tasks] == ["stopped"])

@@ -140,3 +140,18 @@ def test_a_long_stream_is_merged_and_a_long_output_is_read_in_pages(stage):
     page = chat.request("oar/item/output", itemId=tool["id"])
     assert len(tool["text"]) < len(page["text"])
     assert (page["text"].strip(), page["nextOffset"]) == ("é" * 10000, tool["tool"]["outputBytes"])
+
+
+def test_an_agent_in_a_follow_up_turn_is_not_released_as_idle(own_stage):
+    stage, signal, hold = own_stage, own_stage.file(), Hold()
+    stage.home.settings["idle_workers"] = 1
+    chat = stage.new_chat(mode="autopilot")
+    wait = Shell(f"until [ -e {signal.name} ]; do sleep 0.1; done", background=True)
+    chat.run(cue := stage.cue(wait, Say("Started.")))
+    stage.script.on(cue, wait, Say("It has ended."), hold)
+    signal.touch()
+    chat.until(lambda: "It has ended." in chat.reply())
+    stage.new_chat().run(stage.cue(Say("Elsewhere.")))
+    hold.release()
+    chat.until(lambda: chat.turns[-1]["status"] != "running")
+    assert (chat.turns[-1]["origin"], chat.turns[-1]["status"]) == ("followUp", "completed")

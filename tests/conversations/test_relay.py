@@ -1,4 +1,4 @@
-from tests.vendors.script import OurTool, Read, Say, Shell
+from tests.vendors.script import Hold, OurTool, Read, Say, Shell
 
 
 def relay(action, **arguments):
@@ -60,3 +60,16 @@ def test_another_folders_conversation_is_out_of_reach(stage, tmp_path):
     assert "A private matter." not in stage.script.heard(cue)[-1].text
     assert elsewhere.id not in chat.items("tool")[0]["text"]
     assert "another conversation in this folder" in chat.items("tool")[1]["text"]
+
+
+def test_wait_does_not_pass_off_an_old_reply_while_the_prompt_is_held(stage):
+    target, chat, hold = stage.new_chat(), stage.chat(), Hold()
+    message = target.send(stage.cue(Say("An old reply."), hold))
+    target.send("Held.", delivery="queue")
+    target.until(target.reply)
+    target.request("oar/turn/stop")
+    target.ended(message)
+    message = chat.send(stage.cue(relay("prompt", conversation=target.id, prompt="New."), relay("wait")))
+    chat.answer(chat.card(), "allow")
+    chat.ended(message)
+    assert "until the user resumes" in chat.items("tool")[-1]["text"]

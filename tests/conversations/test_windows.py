@@ -1,5 +1,6 @@
 """Several servers on one store, and a server whose editor has gone."""
 
+import json
 import signal
 
 import psutil
@@ -105,15 +106,25 @@ def test_a_turn_outlives_its_editor_and_the_queue_waits_for_the_next(own_stage):
     assert chat.reply(chat.ended(waiting)) == "Later."
 
 
-def test_an_unwatched_turn_ends_when_its_time_is_up(own_stage):
-    stage = own_stage
+def test_an_unwatched_turn_ends_when_its_time_is_up_while_a_watched_one_goes_on(own_stage):
+    stage, hold = own_stage, Hold()
     stage.home.settings["linger_minutes"] = 0.01
-    first, chat = stage.client, stage.new_chat()
-    message = chat.send(stage.cue(Say("Working."), Hold()))
-    chat.until(chat.reply)
+    first, unwatched, watched = stage.client, stage.new_chat(), stage.new_chat()
+    unwatched.send(stage.cue(Say("Working."), Hold()))
+    message = watched.send(stage.cue(hold, Say("Done.")))
+    unwatched.until(unwatched.reply)
+    second = stage.home.connect()
+    watched = second.open(watched.id)
     first.leave()
+
+    def last_turn():
+        document = second.request("oar/conversation/export", conversationId=unwatched.id, format="json")
+        return json.loads(document["text"])["turns"][-1]
+
+    until(lambda: last_turn()["status"] == "stopped", "the unwatched turn to be stopped")
+    hold.release()
+    assert watched.ended(message)["status"] == "completed"
     assert first.process.wait(60) == 0
-    assert stage.client.open(chat.id).ended(message)["status"] == "stopped"
 
 
 def test_a_follower_that_falls_behind_gets_a_snapshot_and_holds_nobody_up(stage):
@@ -130,3 +141,13 @@ def test_a_follower_that_falls_behind_gets_a_snapshot_and_holds_nobody_up(stage)
     assert behind.events[1]["type"] == "snapshot"
     assert behind.reply().endswith(chat.reply())
     slow.close()
+
+
+def test_deleting_from_another_window_succeeds_however_slowly_the_agent_ends(stage):
+    chat, second = stage.new_chat(), stage.home.connect()
+    second.open(chat.id).run(stage.cue(Say("Noted.")))
+    for process in second.descendants():
+        if "claude" in process.name():
+            process.suspend()
+    assert chat.request("oar/conversation/delete") == {}
+    second.close()

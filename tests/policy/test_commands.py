@@ -33,6 +33,15 @@ git diff HEAD~0 --stat -- a.py
 git show HEAD
 git show HEAD:a.py
 git branch -av
+git log --follow -p -S foo -- a.py
+git diff -M --diff-filter=M
+git merge-base HEAD HEAD && git rev-list --count HEAD
+git stash list; git tag; git tag -l 'v*'
+grep -3 --exclude=*.min.js -r foo src
+rg --context 3 --sort path foo
+sed -n '1,5p;8,+2p' a.py
+sed -n '/def main/,/^$/p' a.py
+test -f a.py && sha256sum a.py
 """
 READS_MORE = r"""
 cat .env
@@ -49,6 +58,8 @@ cd src && cat ../../outside.txt
 grep -e KEY .env
 grep -r KEY
 grep -rn KEY .
+grep -r --exclude=x --include='*.py' KEY .
+grep --regexp KEY .env
 rg --hidden --no-ignore KEY
 rg -g '*' KEY
 diff . src
@@ -110,6 +121,12 @@ git -C .. status
 git diff --output=x
 git diff --ext-diff
 git branch new
+git tag v1
+test -- -a -v 'a[$(touch x)]'
+git stash
+git stash drop
+sed -n '/a/w x/p' a.py
+sed -n '1p;1e id' a.py
 git branch -D main
 ls 'unclosed
 """
@@ -131,6 +148,12 @@ ls 'unclosed
 def test_commands(project, command, in_plan):
     assert project.run(command, "plan").outcome == in_plan
     assert project.run(command).outcome == ("allow" if in_plan == "allow" else "ask")
+
+
+def test_a_search_that_stays_out_of_a_directory_does_not_ask_about_its_keys(own_project):
+    write(own_project.folder, {"src/node_modules/x/test.key": ""})
+    assert own_project.run("grep -r foo src").outcome == "ask"
+    assert own_project.run("grep -r foo src --exclude-dir=node_modules").outcome == "allow"
 
 
 def test_a_file_named_like_an_option_counts_as_one(own_project):
@@ -276,3 +299,15 @@ def test_any_text_gets_a_ruling(project, text):
     assert project.run(f"rm {text}").outcome == "ask"
     assert project.judge("edit", "plan", paths=[text]).outcome == "refuse"
     assert project.judge("network", url=text).outcome == "ask"
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("pytest -q", ""),
+        ("ls | make", "`make` is not evidently read-only."),
+        ("make && cat .env", "`make` is not evidently read-only. .env may hold secrets."),
+    ],
+)
+def test_a_card_gives_the_reasons_that_are_not_plain_to_see(project, command, reason):
+    assert project.run(command).reason == reason

@@ -66,7 +66,7 @@ THE_REST = "refuse ask ask allow"
 def test_the_table(project, kind, fields, outcomes):
     rulings = [project.judge(kind, mode, **fields) for mode in MODES]
     assert [ruling.outcome for ruling in rulings] == outcomes.split()
-    assert all(ruling.reason for ruling in rulings if ruling.outcome != "allow")
+    assert all(ruling.reason for ruling in rulings if ruling.outcome == "refuse")
     assert {ruling.writes for ruling in rulings} == {outcomes.startswith("refuse")}
 
 

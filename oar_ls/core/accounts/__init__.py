@@ -11,10 +11,10 @@ from oar_ls.core.accounts import buttons, editing
 from oar_ls.core.accounts.adapters import Adapters
 from oar_ls.core.accounts.checks import Checks
 from oar_ls.core.accounts.clis import Clis
-from oar_ls.core.accounts.jobs import JOB_TOPIC, Jobs
+from oar_ls.core.accounts.jobs import Jobs
 from oar_ls.core.accounts.pages import Pages, default_model
 from oar_ls.core.accounts.settings import General
-from oar_ls.core.accounts.setups import TOPIC, Setups, withheld
+from oar_ls.core.accounts.setups import Setups, withheld
 from oar_ls.core.background import Background
 from oar_ls.core.exchange import Exchange
 from oar_ls.protocol import methods
@@ -28,6 +28,7 @@ from oar_ls.providers.row import Row
 from oar_ls.providers.updates import AgentError
 from oar_ls.store.cache import Cache
 from oar_ls.store.shared import Store
+from oar_ls.store.signals import Topic
 
 _CHECK_PATIENCE_SECONDS = 8
 _OF_THE_ACCOUNT = ("programMissing", "signedOut", "badKey", "noBalance")
@@ -56,6 +57,7 @@ class Accounts:
         self._background = background
         self._vacate = vacate
         self.setups = Setups(store)
+        self.redact = self.setups.redact
         self._adapters = Adapters(background)
         self.checks = Checks(store, self.setups, self._adapters, background)
         self.clis = clis = Clis(store, background)
@@ -67,7 +69,7 @@ class Accounts:
         self._background.start(self.setups.watch)
         self._background.start(self._follow_jobs)
         warned = None
-        with self._store.signals.listen(TOPIC) as bell:
+        with self._store.signals.listen(Topic.PROVIDERS) as bell:
             while True:
                 if self.setups.problem not in (None, warned):
                     self._client.warn(f"{self.setups.problem} No turn starts until this is mended.")
@@ -100,8 +102,7 @@ class Accounts:
         return default_model(self.setups.get(provider))
 
     def secret_values(self) -> Collection[str]:
-        """Without those too short to be keys, such as the `none` that a local endpoint is given."""
-        return [value for value in self.setups.secret_values if len(value) >= 8]
+        return self.redact.keys
 
     async def adapter(self, provider: str) -> Provider:
         return await self._adapters.get(self.row(provider))
@@ -132,8 +133,8 @@ class Accounts:
             raise AgentError("notConfigured", text)
         return config
 
-    def info(self, provider: str) -> ProviderInfo:
-        return self._pages.info(self.setups.get(provider))
+    def info(self, provider: str, *, brief: bool = True) -> ProviderInfo:
+        return self._pages.info(self.setups.get(provider), brief=brief)
 
     async def infos(self) -> list[ProviderInfo]:
         self.setups.look_again()
@@ -141,7 +142,7 @@ class Accounts:
         if not any(self._pages.info(setup).ready for setup in self.setups.all()):
             # Nothing is gained by saying so quickly, and the user may since have signed in from a shell.
             await self.checks.confirm(self.setups.all())
-        return [self._pages.info(setup) for setup in self.setups.all()]
+        return [self._pages.info(setup, brief=True) for setup in self.setups.all()]
 
     def pages(self) -> SettingsResult:
         """At once. What is still being checked says so, and `oar/provider/changed` follows."""
@@ -165,14 +166,14 @@ class Accounts:
         await anyio.to_thread.run_sync(edit.apply, self.setups)
         self.setups.look_again()
         checked = self.checks.start(params.provider, again=bool(edit.secrets) or not edit.settings)
-        self._store.signals.broadcast(TOPIC)
+        self._store.signals.broadcast(Topic.PROVIDERS)
         await self._vacate_lost()
         if checked:
             with suppress(AgentError):  # The check reports it.
                 await self.adapter(params.provider)
             with anyio.move_on_after(_CHECK_PATIENCE_SECONDS):
                 await checked.wait()
-        return self.info(params.provider)
+        return self.info(params.provider, brief=False)
 
     def default_provider(self) -> str:
         setups = self.setups.all()
@@ -222,7 +223,7 @@ class Accounts:
 
     async def _follow_jobs(self) -> None:
         """A dying server signals nothing, so while a job runs its server is looked at now and then."""
-        with self._store.signals.listen(JOB_TOPIC) as bell:
+        with self._store.signals.listen(Topic.JOBS) as bell:
             seen = self.jobs.by_page()
             while True:
                 await bell.wait(1 if any(each.job.status == "running" for each in seen.values()) else None)

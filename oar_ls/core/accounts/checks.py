@@ -10,7 +10,7 @@ from attrs import frozen
 
 from oar_ls.core.accounts.adapters import Adapters
 from oar_ls.core.accounts.setup import Setup
-from oar_ls.core.accounts.setups import TOPIC, Setups, withheld
+from oar_ls.core.accounts.setups import Setups, withheld
 from oar_ls.core.background import Background
 from oar_ls.protocol.common import now
 from oar_ls.protocol.conversation import FailureCode
@@ -19,6 +19,7 @@ from oar_ls.providers.updates import AgentError
 from oar_ls.store.cache import Cache
 from oar_ls.store.locks import Lock
 from oar_ls.store.shared import Store
+from oar_ls.store.signals import Topic
 
 _GOOD_FOR_MS = 6 * 3_600_000
 _PROBLEM_GOOD_FOR_MS = 60_000
@@ -125,12 +126,12 @@ class Checks:
             begun_at=begun_at,
             ended_at=now(),
             problem=status.problem,
-            text=self._setups.blot(status.text),
+            text=self._setups.redact(status.text),
         )
         self._cache.put(f"status/{provider}", reading)
         if status.models:
             self._cache.put(f"models/{provider}", status.models)
-        self._store.signals.broadcast(TOPIC)
+        self._store.signals.broadcast(Topic.PROVIDERS)
 
     async def _ask(self, setup: Setup) -> Status:
         try:

@@ -3,12 +3,12 @@
 from attrs import frozen
 
 from oar_ls.core.accounts.setup import Setup
-from oar_ls.core.accounts.setups import TOPIC
 from oar_ls.core.background import Background
 from oar_ls.protocol.provider import JobKind
 from oar_ls.providers import programs
 from oar_ls.store.cache import Cache
 from oar_ls.store.shared import Store
+from oar_ls.store.signals import Topic
 
 
 @frozen(kw_only=True)
@@ -50,4 +50,4 @@ class Clis:
 
     def _keep(self, setup: Setup, facts: Facts) -> None:
         self._cache.put(f"program/{setup.program_stamp}", facts)
-        self._store.signals.broadcast(TOPIC)
+        self._store.signals.broadcast(Topic.PROVIDERS)

@@ -14,7 +14,7 @@ from oar_ls.core.accounts.clis import Clis
 from oar_ls.core.accounts.job_run import JobRun
 from oar_ls.core.accounts.settings import table_of
 from oar_ls.core.accounts.setup import Setup
-from oar_ls.core.accounts.setups import TOPIC, Setups
+from oar_ls.core.accounts.setups import Setups
 from oar_ls.core.background import Background
 from oar_ls.core.exchange import Exchange
 from oar_ls.protocol import methods
@@ -27,8 +27,8 @@ from oar_ls.providers.row import Program
 from oar_ls.store.jobs import JobTable, StoredJob
 from oar_ls.store.locks import Lock
 from oar_ls.store.shared import Store
+from oar_ls.store.signals import Topic
 
-JOB_TOPIC = "jobs"
 _INSTALLS = ("install", "update", "nativeInstall")
 _TITLES: dict[JobKind, str] = {
     "install": "Install {program}",
@@ -99,7 +99,7 @@ class Jobs:
         if kind in _INSTALLS:
             self.installing = run
         self._background.start(self._run, run, claim, setup, kind, argv, programs.job_variables(program))
-        self._store.signals.broadcast(JOB_TOPIC)
+        self._store.signals.broadcast(Topic.JOBS)
         return JobRef(job_id=job.id)
 
     async def give_input(self, params: JobInputParams) -> Empty:
@@ -121,7 +121,7 @@ class Jobs:
             await self._exchange.call(stored.server, methods.JOB_STOP, params)
         else:
             self._table.remove(params.job_id)
-            self._store.signals.broadcast(JOB_TOPIC)
+            self._store.signals.broadcast(Topic.JOBS)
         return Empty()
 
     def _find(self, job_id: str) -> StoredJob:
@@ -187,8 +187,8 @@ class Jobs:
             self._publish(job)
         self._setups.look_again()
         self._checks.start(setup.row.id, again=True)
-        self._store.signals.broadcast(TOPIC)
+        self._store.signals.broadcast(Topic.PROVIDERS)
 
     def _publish(self, job: Job) -> None:
         self._table.update(job)
-        self._store.signals.broadcast(JOB_TOPIC)
+        self._store.signals.broadcast(Topic.JOBS)

@@ -5,6 +5,7 @@ from attrs import evolve
 from oar_ls.core.accounts import buttons
 from oar_ls.core.accounts.checks import Checks
 from oar_ls.core.accounts.clis import Clis
+from oar_ls.core.accounts.settings import is_agent
 from oar_ls.core.accounts.setup import Setup, noun
 from oar_ls.core.accounts.values import shown
 from oar_ls.protocol.common import Action, Choice
@@ -29,8 +30,12 @@ class Pages:
         self._checks = checks
         self._clis = clis
 
-    def info(self, setup: Setup) -> ProviderInfo:
+    def info(self, setup: Setup, *, brief: bool = False) -> ProviderInfo:
+        """`brief` leaves out where we looked for a program, which is too long for a list or a banner."""
         status = self._status(setup)
+        is_named = "program" in setup.values or is_agent(setup.row)
+        if brief and setup.row.program and not is_named and status and status == setup.program_missing():
+            status = evolve(status, text=f"{setup.row.program.name} is not installed.")
         text = (
             status.text if status else "Checking…" if self._checks.is_running(setup) else "Not checked yet."
         )

@@ -87,7 +87,7 @@ class Reader:
             secrets += [
                 value
                 for variable, value in table.get("env", {}).items()
-                if len(value) >= 8 and re.search("KEY|TOKEN|SECRET|PASSWORD", variable.upper())
+                if re.search("KEY|TOKEN|SECRET|PASSWORD", variable.upper())
             ]
         prices = {model: self._price(model, table) for model, table in sections["prices"].items()}
         return Settings(General(**general), list(rows.values()), tables, prices, secrets)

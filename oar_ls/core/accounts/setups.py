@@ -5,6 +5,7 @@ import time
 import anyio
 import anyio.to_thread
 
+from oar_ls.core.accounts.redaction import Redactor
 from oar_ls.core.accounts.settings import Reader, Settings
 from oar_ls.core.accounts.setup import Setup, assemble
 from oar_ls.protocol.errors import OarError
@@ -14,9 +15,8 @@ from oar_ls.store import files
 from oar_ls.store.secrets import Secret, Secrets
 from oar_ls.store.settings import SettingsFile
 from oar_ls.store.shared import Store
-from oar_ls.store.signals import Bell
+from oar_ls.store.signals import Bell, Topic
 
-TOPIC = "providers"
 _SAVING_SECONDS = 1
 
 
@@ -29,7 +29,7 @@ class Setups:
         self.secrets = Secrets(store.paths)
         self.settings = Settings()
         self.problem: str | None = None
-        self.secret_values: set[str] = set()
+        self.redact = Redactor()
         self._listed: dict[str, Secret] = {}
         self._fetched: dict[Secret, str] = {}
         self._setups: dict[str, Setup] = {}
@@ -44,7 +44,7 @@ class Setups:
         elif not self._is_being_saved():
             self._stamps = stamps
             self._load()
-            self._store.signals.send(TOPIC, [self._store.servers.me])
+            self._store.signals.send(Topic.PROVIDERS, [self._store.servers.me])
 
     async def watch(self) -> None:
         bell = Bell()
@@ -93,7 +93,7 @@ class Setups:
                 )
             if value:
                 secrets[name] = value
-                self.secret_values.add(value)
+        self.redact.learn(secrets.values())
         return setup.config(secrets)
 
     async def _fetch(self, name: str, secret: Secret) -> str | None:
@@ -118,17 +118,10 @@ class Setups:
             self.settings, self._listed, self.problem = Reader(self.file).read(), self.secrets.listed(), None
         except OarError as error:
             self.problem = error.message
-        self.secret_values.update(self.settings.agent_secrets)
-        self.secret_values.update(secret.value for secret in self._listed.values() if secret.value)
+        self.redact.learn(self.settings.agent_secrets)
+        self.redact.learn(secret.value for secret in self._listed.values() if secret.value)
         self._setups.clear()
         programs.widen_path()
-
-    def blot(self, text: str) -> str:
-        """Vendors' messages sometimes quote the key that they refused."""
-        for value in self.secret_values:
-            if len(value) >= 8:
-                text = text.replace(value, "[key]")
-        return text
 
 
 def withheld(setup: Setup, config: Config) -> str | None:

@@ -74,7 +74,7 @@ class Tracker:
             await self._detached(partial(self._open, _WHOLE_TURN, (), ""))
 
     async def before(self, call: ToolCall) -> None:
-        paths = [*call.paths, *(edit.path for edit in call.edits)] if call.kind != "command" else []
+        paths = call.files if call.kind != "command" else []
         command = None if call.kind == "edit" and paths else call.command or ""
         self._ended.discard(call.id)
         await self._detached(partial(self._open, call.id, paths, command))
@@ -84,6 +84,11 @@ class Tracker:
         if (window := self._windows.get(call_id)) and not window.has_ended:
             self._close(window)
             self._shared.background.start(self._catch_up)
+
+    def after_all(self) -> None:
+        """The agent has gone, so none of its calls is still running."""
+        for call_id in self._windows.keys() - {_WHOLE_TURN}:
+            self.after(call_id)
 
     async def finish(self) -> ChangeSummary | None:
         self._is_finished = True

@@ -8,18 +8,18 @@ from anyio.to_thread import run_sync
 from attrs import evolve
 
 from oar_ls.core.context import completion, sources
-from oar_ls.core.context.attachments import admit, label, render
+from oar_ls.core.context.attachments import admit, label
 from oar_ls.core.context.files import FolderFiles
 from oar_ls.core.context.mentions import Found, find
 from oar_ls.core.editors import Editors
 from oar_ls.core.policy import is_secret
 from oar_ls.protocol import methods
-from oar_ls.protocol.common import Capabilities, Choice, Empty
+from oar_ls.protocol.common import Choice, Empty
 from oar_ls.protocol.conversation import Conversation
 from oar_ls.protocol.editor import CompletionResult, Mention, MentionsResult
 from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.items import Attachment
-from oar_ls.providers.base import AgentTool, Image
+from oar_ls.providers.base import AgentTool
 from oar_ls.store.shared import Store
 
 R = TypeVar("R")
@@ -40,12 +40,6 @@ class Composer:
         if not wanted:
             return []
         return await run_sync(admit, wanted, conversation, self._paths.conversation(conversation.id))
-
-    def render(
-        self, attachments: Sequence[Attachment], capabilities: Capabilities
-    ) -> tuple[str, list[Image]]:
-        """The text to add to the prompt, and the images to send inline."""
-        return render(attachments, capabilities)
 
     async def complete(
         self, conversation: Conversation, text: str, vendor_commands: Sequence[Choice]

@@ -19,13 +19,15 @@ _MOST_LINES_COMPARED = 4000
 def describe(call: ToolCall, folder: str) -> Tool:
     paths = [_shorten(path, folder) for path in call.paths]
     title = call.title or call.command or " ".join([call.name, *([call.url] if call.url else paths)])
+    elsewhere = call.command and call.cwd and Path(folder, call.cwd) != Path(folder)
+    detail = "\n".join(filter(None, [f"In {call.cwd}" if elsewhere else None, call.detail]))
     return Tool(
         name=call.name,
         kind=call.kind,
         title=_cut(" ".join(title.split()), _LONGEST_TITLE),
         paths=paths,
         command=call.command,
-        detail=call.detail and _cut(call.detail, _LONGEST_DETAIL),
+        detail=_cut(detail, _LONGEST_DETAIL) or None,
         diffs=diffs(call.edits, folder),
     )
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from typing import Literal
 
 from attrs import evolve
 
@@ -65,10 +66,10 @@ class Cards:
         self._close(item, "answered", answer.outcome)
         self._wake(item, answer)
 
-    def expire(self, why: str) -> None:
-        """Closes every approval and question."""
+    def expire(self, why: str, only: Literal["approval"] | None = None) -> None:
+        """Closes the approvals and questions."""
         for item in self._record.items("pending"):
-            if item.card and item.card.type != "plan":
+            if item.card and item.card.type != "plan" and only in (None, item.card.type):
                 self._close(item, "expired", f"Expired: {why}")
                 self._wake(item, None)
 

@@ -5,7 +5,7 @@ from oar_ls.providers.updates import Text
 _CHARACTERS_PER_TOKEN = 4
 
 
-def request(focus: str | None) -> str:
+def request(focus: str) -> str:
     return (
         "Write a summary of this conversation for an agent that will take it over and see nothing else. "
         "Cover what the user wants and has ruled out, what has been decided and done, the files and commands that "

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 async def close_turn(runner: "Runner", turn: "LiveTurn") -> None:
     record = runner.record
-    changes = await turn.tracker.finish() if turn.tracker else None
+    tracker = runner.tracking.hand_in()
+    changes = await tracker.finish() if tracker else None
     usage = await runner.spending.total(turn.id)
     error = turn.error
     if turn.summary is not None and not (error or turn.stopped or str(turn.summary)):
@@ -40,8 +41,8 @@ async def close_turn(runner: "Runner", turn: "LiveTurn") -> None:
             _compact(runner, str(turn.summary))
         elif status == "completed" and (plan := turn.plan or _reply_as_plan(runner, turn)):
             runner.cards.show_plan(plan)
-        if turn.tracker and turn.tracker.warning:
-            runner.transcriber.notice(Notice(turn.tracker.warning, warning=True))
+        if tracker and tracker.warning:
+            runner.transcriber.notice(Notice(tracker.warning, warning=True))
         if error:
             runner.queue.hold()
         watchers = runner.services.editors.presence.watchers(record.id)
@@ -83,7 +84,7 @@ def _settle_messages(runner: "Runner", turn: "LiveTurn", status: TurnStatus) -> 
         is_opener = isinstance(turn.opener, Item) and message.id == turn.opener.id
         if is_opener and status == "completed":
             runner.record.put(message, status="delivered")
-        elif is_opener or turn.stopped:
+        elif is_opener or turn.cut_off:
             runner.queue.give_back(message)
         else:
             missed.append(message)

@@ -3,10 +3,11 @@
 import anyio
 
 from oar_ls.core.conversations.owners import Owners
-from oar_ls.core.conversations.services import LIST_CHANGED, Services
+from oar_ls.core.conversations.services import Services
 from oar_ls.protocol import methods
 from oar_ls.protocol.errors import OarError
 from oar_ls.store.history import History
+from oar_ls.store.signals import Topic
 
 _MOST_EVENTS_BEHIND = 500
 _LOCK_POLL = 0.2
@@ -34,7 +35,7 @@ class Feeds:
             self._services.editors.presence.unfollow(conversation_id)
 
     async def follow_list(self, revision: int) -> None:
-        with self._services.store.signals.listen(LIST_CHANGED) as bell:
+        with self._services.store.signals.listen(Topic.LIST) as bell:
             while True:
                 revision, changes = self._services.listing.changes_after(revision)
                 for change in changes:
@@ -44,7 +45,7 @@ class Feeds:
 
     async def _feed(self, conversation_id: str, scope: anyio.CancelScope) -> None:
         services = self._services
-        history = History(services.store.db, conversation_id)
+        history = services.history(conversation_id)
         seq = None
         with scope, services.store.signals.listen(conversation_id) as bell:
             try:
@@ -58,15 +59,17 @@ class Feeds:
                     await bell.wait(_LOCK_POLL if elsewhere else None)
                     await services.client.drained()
             except OarError as error:
-                self.close(conversation_id)
                 if error.data.code != "notFound":
                     services.client.warn(error.message)
+                self.close(conversation_id)
 
     def _send(self, conversation_id: str, history: History, seq: int | None) -> int:
+        if seq is not None and seq == history.seq():
+            return seq
         events = [] if seq is None else history.events_after(seq, _MOST_EVENTS_BEHIND)
-        if seq is None or len(events) == _MOST_EVENTS_BEHIND or (events and events[0][0] != seq + 1):
+        if seq is None or not 0 < len(events) < _MOST_EVENTS_BEHIND or events[0][0] != seq + 1:
             events = [history.snapshot()]
         for number, event in events:
             params = f'{{"conversationId":"{conversation_id}","seq":{number},"event":{event}}}'
             self._services.client.notify_json(methods.EVENT, params)
-        return events[-1][0] if events else seq or 0
+        return events[-1][0]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import anyio
 
@@ -12,7 +13,7 @@ from oar_ls.core.conversations.record import Record
 from oar_ls.core.conversations.services import Services
 from oar_ls.core.policy import Ruling, judge
 from oar_ls.protocol.common import Choice, Mode
-from oar_ls.protocol.items import Card
+from oar_ls.protocol.items import Card, Item
 from oar_ls.providers.requests import ToolCall, Verdict
 
 ALLOW = Choice(id="allow", label="Allow")
@@ -32,13 +33,38 @@ class Gate:
         self._record = record
         self._cards = cards
         self._verdicts: dict[str, dict[object, Verdict]] = {}
-        self.ceiling: Mode = "autopilot"
-        """Lower while the agent works for another conversation."""
         self.approvals = 0
+        self.lowerings = 0
+        """How often the mode has gone down. A call that was judged before the last time is judged again."""
 
     @property
     def mode(self) -> Mode:
-        return modes.lower(self._record.conversation.mode, self.ceiling)
+        return modes.lower(self._record.conversation.mode, self._record.memory.ceiling)
+
+    def choose(self, ceiling: Mode | None = None, **fields: Any) -> None:
+        """Every change of the conversation that may include its mode is made here."""
+        before = self.mode
+        with self._record.change():
+            self._record.update(**fields)
+            self._record.remember(ceiling=ceiling or self._record.memory.ceiling)
+            if modes.is_above(before, self.mode):
+                self.lowerings += 1
+                self.forget_all()
+                self._cards.expire(f"the mode is now {self.mode}", only="approval")
+
+    def take_choices(self, message: Item) -> None:
+        """The user's choices stay with the conversation. A relayed message's mode only limits its own turn."""
+        if message.relayed_from:
+            self.choose(ceiling=message.mode or "plan")
+            return
+        conversation = self._record.conversation
+        same_model = message.model in (None, conversation.model)
+        self.choose(
+            ceiling="autopilot",
+            mode=message.mode or conversation.mode,
+            model=message.model or conversation.model,
+            effort=message.effort or (conversation.effort if same_model else None),
+        )
 
     async def rule(self, call: ToolCall) -> Ruling:
         folder = self._record.conversation.folder
@@ -58,13 +84,10 @@ class Gate:
             return await self._ask_once(call, "", (), [])
         if ruling.outcome == "refuse":
             return Verdict(False, ruling.reason)
-        unsaved = self._unsaved(call)
-        if unsaved:
+        if unsaved := self._unsaved(call):
             names = ", ".join(path.name for path in unsaved)
             reason = f"You have unsaved changes in {names}. Allow saves them, and then lets the agent edit."
-            return await self._ask_once(
-                call, f"{ruling.reason} {reason}" if ruling.outcome == "ask" else reason, (), unsaved
-            )
+            return await self._ask_once(call, f"{ruling.reason} {reason}".strip(), (), unsaved)
         if ruling.outcome == "allow":
             return Verdict(True)
         return await self._ask_once(call, ruling.reason, ruling.remember, [])
@@ -72,8 +95,12 @@ class Gate:
     def forget(self, call_id: str) -> None:
         self._verdicts.pop(call_id, None)
 
+    def forget_all(self) -> None:
+        self._verdicts.clear()
+
     def _unsaved(self, call: ToolCall) -> list[Path]:
-        paths = (Path(self._record.conversation.folder, path) for path in call.paths if call.kind == "edit")
+        edited = call.files if call.kind == "edit" else ()
+        paths = (Path(self._record.conversation.folder, path) for path in edited)
         return [path for path in paths if self._services.editors.is_unsaved(path)]
 
     async def _ask_once(
@@ -82,12 +109,14 @@ class Gate:
         verdicts = self._verdicts.setdefault(call.id, {})
         content = (call.kind, call.command, call.cwd, call.url, tuple(call.paths))
         if content not in verdicts:
-            verdicts[content] = await self._ask(call, reason, remember)
-            for path in unsaved if verdicts[content].allowed else ():
+            if (verdict := await self._ask(call, reason, remember)) is None:
+                return Verdict(False, "The request expired before the user answered.")
+            verdicts[content] = verdict
+            for path in unsaved if verdict.allowed else ():
                 await self._services.editors.save(path)
         return verdicts[content]
 
-    async def _ask(self, call: ToolCall, reason: str, remember: Sequence[tuple[str, str]]) -> Verdict:
+    async def _ask(self, call: ToolCall, reason: str, remember: Sequence[tuple[str, str]]) -> Verdict | None:
         folder = self._record.conversation.folder
         always = Choice(
             id="always", label="Always allow", description=", ".join(label for _, label in remember)
@@ -100,7 +129,7 @@ class Gate:
         )
         answer = await self._cards.ask(card, reason)
         if answer is None:
-            return Verdict(False, "The request expired before the user answered.")
+            return None
         if answer.choice == "deny":
             return Verdict(
                 False, f"The user denied this: {answer.text}" if answer.text else "The user denied this."

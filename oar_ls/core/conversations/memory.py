@@ -2,7 +2,9 @@
 
 from attrs import field, frozen
 
-from oar_ls.protocol.common import Choice
+from oar_ls.protocol.common import Choice, Mode
+from oar_ls.protocol.convert import loads
+from oar_ls.store.history import History
 
 
 @frozen(kw_only=True)
@@ -15,6 +17,12 @@ class Memory:
     """Makes the session's ids unique within the conversation."""
     commands: list[Choice] = field(factory=list)
     unread: bool = False
+    ceiling: Mode = "autopilot"
+    """Lower while the agent works for another conversation."""
+
+    @classmethod
+    def of(cls, history: History) -> "Memory":
+        return loads(history.agent(), cls)
 
     def key(self, vendor_id: str) -> str:
         return f"{self.prefix}-{vendor_id}"

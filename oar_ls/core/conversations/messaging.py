@@ -5,10 +5,10 @@ from itertools import takewhile
 
 from attrs import evolve, frozen
 
-from oar_ls.core.conversations import compaction, picks
+from oar_ls.core.conversations import compaction, modes, picks
 from oar_ls.core.conversations.answers import Answer
 from oar_ls.core.conversations.orders import internal, order
-from oar_ls.core.conversations.prompts import CARRY_ON
+from oar_ls.core.conversations.prompts import CARRY_ON, split_command
 from oar_ls.core.conversations.runner import Runner
 from oar_ls.protocol import chat, methods
 from oar_ls.protocol.common import Empty, now
@@ -77,7 +77,10 @@ def pick(runner: Runner, chosen: dict[str, str], *, confirmed: bool) -> None:
         runner.dismiss_agent()
         if not conversation.started:
             runner.record.remember(commands=[])
-    runner.record.update(**fields)
+    with runner.record.change():
+        runner.gate.choose(**fields)
+        if modes.is_above(conversation.mode, mode := runner.record.conversation.mode):
+            runner.queue.lower_to(mode)
 
 
 @order(DELIVER, starts_turn=True)
@@ -97,7 +100,7 @@ async def resend(runner: Runner, params: chat.ItemRef) -> None:
     message = runner.record.item(params.item_id)
     if message is None or message.status != "undelivered":
         raise OarError("notFound", "That message has already been sent again.")
-    _route(runner, message, queue=False)
+    _route(runner, _without_choices(message), queue=False)
 
 
 def _route(runner: Runner, message: Item, *, queue: bool) -> chat.SendResult:
@@ -111,13 +114,18 @@ def _route(runner: Runner, message: Item, *, queue: bool) -> chat.SendResult:
         and message.effort in (None, conversation.effort)
     )
     if runner.turn and conversation.send_action == "steer" and keeps_settings and not queue:
-        runner.turn.steer(message)
+        runner.turn.steer(_without_choices(message))
         return chat.SendResult(outcome="steered")
     with runner.record.change():
         runner.queue.add(message)
         if runner.turn is None:
             runner.cards.expire_plan()
     return chat.SendResult(outcome="queued")
+
+
+def _without_choices(message: Item) -> Item:
+    """For one whose mode, model and effort the conversation has taken: what the user picks later stands."""
+    return message if message.relayed_from else evolve(message, mode=None, model=None, effort=None)
 
 
 def _title(message: Item) -> str:
@@ -152,21 +160,20 @@ async def retry(runner: Runner, params: chat.RetryParams) -> None:
 def take_up_again(runner: Runner) -> None:
     """Sends the last turn's message again if nothing came of it, and otherwise has the agent carry on."""
     turn = runner.record.turn
+    items = (
+        item for item in runner.record.history.newest_first() if item.status not in ("queued", "cancelled")
+    )
+    made = list(takewhile(lambda item: turn and item.turn_id == turn.id, items))
     if turn and turn.origin == "compact":
-        _start_compaction(runner, None)
+        _, focus = (made and split_command(made[-1].text)) or ("", "")
+        _start_compaction(runner, focus)
         return
-    waiting = ("queued", "cancelled")
-    items = (item for item in runner.record.history.newest_first() if item.status not in waiting)
-    made = [
-        item
-        for item in takewhile(lambda item: turn and item.turn_id == turn.id, items)
-        if item.kind != "notice"
-    ]
+    made = [item for item in made if item.kind != "notice"]
     answered = runner.record.conversation.capabilities.agent and any(item.kind != "user" for item in made)
     opener = next((item for item in reversed(made) if item.kind == "user"), None)
     with runner.record.change():
         runner.queue.resume()
-        runner.start(CARRY_ON if answered or opener is None else opener)
+        runner.start(CARRY_ON if answered or opener is None else _without_choices(opener))
 
 
 @order(COMPACT, starts_turn=True)
@@ -180,13 +187,13 @@ async def compact(runner: Runner, params: Compaction) -> None:
         raise OarError("invalid", "There is nothing to compact yet.")
     warning = runner.services.accounts.row(record.conversation.provider).reset_warning
     require_idle(runner, "compact", confirmed=params.confirmed, warning=warning)
-    with record.change():
-        _start_compaction(runner, params.focus)
-        runner.transcriber.notice(Notice(f"/compact {params.focus or ''}".strip()), key=params.message_id)
+    _start_compaction(runner, params.focus or "", params.message_id)
 
 
-def _start_compaction(runner: Runner, focus: str | None) -> None:
-    runner.start(compaction.request(focus), "compact")
+def _start_compaction(runner: Runner, focus: str, message_id: str | None = None) -> None:
+    with runner.record.change():
+        runner.start(compaction.request(focus), "compact")
+        runner.transcriber.notice(Notice(f"/compact {focus}".strip()), key=message_id)
 
 
 @order(methods.QUEUE_EDIT)
@@ -231,7 +238,7 @@ def _act_on_plan(runner: Runner, plan: Item, given: Answer) -> None:
         )
         message = evolve(message, text=text, mode="autopilot")
     else:
-        runner.record.update(mode="agent" if given.choice == "agent" else runner.record.conversation.mode)
+        runner.gate.choose(mode="agent" if given.choice == "agent" else runner.record.conversation.mode)
         return
     if runner.turn:
         runner.queue.add_first(message)

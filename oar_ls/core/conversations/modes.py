@@ -26,6 +26,10 @@ def lower(first: Mode, second: Mode) -> Mode:
     return min(first, second, key=MODES.index)
 
 
+def is_above(first: Mode, second: Mode) -> bool:
+    return MODES.index(first) > MODES.index(second)
+
+
 def rank(conversation: Conversation) -> Mode:
     """What its agent can in fact do without asking."""
     return conversation.mode if conversation.capabilities.modes == "enforced" else "autopilot"

@@ -1,25 +1,23 @@
 """The conversations that this server owns, and getting an order to whichever server owns one."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar, cast
 
 import anyio
 
-from oar_ls.core.accounts.setups import TOPIC as PROVIDERS_CHANGED
 from oar_ls.core.conversations.orders import ORDERS
-from oar_ls.core.conversations.ownership import LetGoError, Ownership, owner_topic
+from oar_ls.core.conversations.ownership import LetGoError, Ownership
 from oar_ls.core.conversations.runner import Runner
 from oar_ls.core.conversations.services import Services
 from oar_ls.core.conversations.spare import Spare
-from oar_ls.core.usage import TOPIC as USAGE_CHANGED
 from oar_ls.protocol.chat import ConversationRef
 from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.methods import Method
 from oar_ls.providers.updates import Notice
-from oar_ls.store.history import History
 from oar_ls.store.locks import Lock
+from oar_ls.store.signals import Topic, owner_topic
 
 P = TypeVar("P", bound=ConversationRef)
 R = TypeVar("R")
@@ -76,7 +74,7 @@ class Owners:
             ownership.post(job).add_done_callback(lambda future: future.cancelled() or future.exception())
 
     async def enforce_caps(self) -> None:
-        with self._services.store.signals.listen(USAGE_CHANGED, PROVIDERS_CHANGED) as bell:
+        with self._services.store.signals.listen(Topic.USAGE, Topic.PROVIDERS) as bell:
             while True:
                 await bell.wait()
                 for ownership in list(self._owned.values()):
@@ -88,18 +86,24 @@ class Owners:
         self.spare.discard()
         for ownership in self._owned.values():
             ownership.wake()
-        watched_at = anyio.current_time()
+        left_at, watched_at = anyio.current_time(), dict[str, float]()
         await anyio.lowlevel.checkpoint()
         while working := self._working():
-            if any(self._services.editors.presence.watchers(runner.record.id) for runner in working):
-                watched_at = anyio.current_time()
-            elif anyio.current_time() - watched_at >= seconds:
-                await self.stop_turns("Stopped, as no editor had this conversation open.")
-                return
-            await anyio.sleep(_LINGER_STEP)
+            overdue = {}
+            for key, runner in working.items():
+                if self._services.editors.presence.watchers(key):
+                    watched_at[key] = anyio.current_time()
+                elif anyio.current_time() - watched_at.get(key, left_at) >= seconds:
+                    overdue[self._owned[key]] = runner
+            await self._stop(overdue.values(), "Stopped, as no editor had this conversation open.")
+            for ownership in overdue:
+                ownership.let_go()
+            await anyio.sleep(0 if overdue else _LINGER_STEP)
 
     async def stop_turns(self, why: str) -> None:
-        runners = self._working()
+        await self._stop(self._working().values(), why)
+
+    async def _stop(self, runners: Collection[Runner], why: str) -> None:
         with suppress(OarError), anyio.move_on_after(_STOP_SECONDS):
             for runner in runners:
                 runner.transcriber.notice(Notice(why))
@@ -119,9 +123,12 @@ class Owners:
             if spare:
                 await spare.closed.wait()
 
-    def _working(self) -> list[Runner]:
-        runners = (ownership.runner for ownership in self._owned.values() if not ownership.ending)
-        return [runner for runner in runners if runner and runner.working and not runner.outlives_server]
+    def _working(self) -> dict[str, Runner]:
+        return {
+            key: runner
+            for key, each in self._owned.items()
+            if not each.ending and (runner := each.runner) and runner.working and not runner.outlives_server
+        }
 
     def _nudge(self, conversation_id: str) -> None:
         self._claim(conversation_id)
@@ -129,7 +136,7 @@ class Owners:
 
     def _claim(self, conversation_id: str) -> Ownership | None:
         if conversation_id not in self._owned:
-            History(self._services.store.db, conversation_id).seq()
+            self._services.history(conversation_id).seq()
             if self._closing:
                 raise OarError("busy", "This server is closing.")
             if lock := Lock.attempt(self._services.store.paths.conversation_lock(conversation_id)):
@@ -148,10 +155,12 @@ class Owners:
             ownership.ended.set()
             if ownership.failure:
                 self._failed_at = anyio.current_time()
+                # Our own follower then sees to the turn that was left open.
+                self._services.store.signals.send(conversation_id, [self._services.store.servers.me])
 
     def _release_idle(self) -> None:
         """Keeps only the agents that were used last. The others resume when they are needed."""
-        idle = [each for each in self._owned.values() if each.idle_since is not None and not each.ending]
+        idle = [each for each in self._owned.values() if each.is_idle]
         idle.sort(key=lambda ownership: -(ownership.idle_since or 0))
         for ownership in idle[self._services.accounts.general.idle_workers :]:
             ownership.let_go()

@@ -16,13 +16,13 @@ from oar_ls.core.conversations.record import Record
 from oar_ls.core.conversations.runner import Runner
 from oar_ls.core.conversations.services import Services
 from oar_ls.core.conversations.spare import IDLE_SECONDS, Spare
-from oar_ls.core.trust import TRUST_CHANGED
 from oar_ls.protocol.common import now
 from oar_ls.protocol.convert import loads
-from oar_ls.protocol.errors import OarError
+from oar_ls.protocol.errors import OarError, first_cause
 from oar_ls.providers.updates import AgentError
 from oar_ls.store.commands import CommandRow
 from oar_ls.store.locks import Lock
+from oar_ls.store.signals import Topic, owner_topic
 
 log = logging.getLogger(__name__)
 
@@ -31,10 +31,6 @@ Job = Callable[[Runner], Awaitable[Any]]
 
 class LetGoError(Exception):
     """The owner let go before it began on this job."""
-
-
-def owner_topic(conversation_id: str) -> str:
-    return f"owner-{conversation_id}"
 
 
 class Ownership:
@@ -49,14 +45,18 @@ class Ownership:
         self._spare = spare
         self._on_idle = idle
         self._jobs: deque[tuple[Job, asyncio.Future[Any]]] = deque()
-        self._under_way = 0
         self._attended = False
         self._scope = anyio.CancelScope()
         self.runner: Runner | None = None
         self.idle_since: float | None = None
-        self.failure: Exception | None = None
+        self.failure: BaseException | None = None
         self.ending = False
         self.ended = anyio.Event()
+
+    @property
+    def is_idle(self) -> bool:
+        """An agent can take up work by itself, and so while `idle_since` is set."""
+        return self.idle_since is not None and not self.ending and not (self.runner and self.runner.working)
 
     def post(self, job: Job) -> asyncio.Future[Any]:
         future = asyncio.get_running_loop().create_future()
@@ -93,14 +93,14 @@ class Ownership:
                     await self._clear_up()
 
     async def _serve(self, runner: Runner) -> None:
-        with self._services.store.signals.listen(owner_topic(self._id), TRUST_CHANGED) as bell:
+        with self._services.store.signals.listen(owner_topic(self._id), Topic.TRUST) as bell:
             runner.take_over()
             while self._take_orders(runner):
                 if runner.agent.lost_trust():
                     runner.session_failed(
                         AgentError("untrusted", "The folder is no longer trusted, so its agent was stopped.")
                     )
-                patience = None if self._under_way else self._advance(runner)
+                patience = None if runner.chores else self._advance(runner)
                 if patience is not None and patience <= 0:
                     return
                 await bell.wait(patience)
@@ -110,7 +110,7 @@ class Ownership:
         exchange, servers = self._services.exchange, self._services.store.servers
         rows = [row for row in exchange.waiting(self._id) if servers.is_alive(row.sender)]
         wanted = any(row.method in ORDERS and ORDERS[row.method].starts_turn for row in rows)
-        ours = self._jobs or self._under_way or any(row.sender == servers.me for row in rows)
+        ours = self._jobs or runner.chores or any(row.sender == servers.me for row in rows)
         if wanted and not ours and not runner.working:
             return False
         for row in rows:
@@ -144,17 +144,9 @@ class Ownership:
         return self.idle_since + IDLE_SECONDS - anyio.current_time()
 
     def _begin(self, runner: Runner, work: Callable[[], Awaitable[None]]) -> None:
-        async def counted() -> None:
-            try:
-                await work()
-            finally:
-                self._under_way -= 1
-                self.wake()
-
         self._attended = True
-        self._under_way += 1
         self.idle_since = None
-        runner.group.start_soon(counted)
+        runner.chore(work)
 
     async def _perform_row(self, runner: Runner, row: CommandRow) -> object:
         if row.method not in ORDERS:
@@ -175,13 +167,11 @@ class Ownership:
                     future.set_exception(OarError("busy", "The conversation was closed meanwhile."))
 
     def _break(self, error: Exception) -> None:
-        while isinstance(error, ExceptionGroup):
-            error = error.exceptions[0]
         if self.failure is None:
-            self.failure = error
+            self.failure = first_cause(error)
             log.error("Conversation %s had to be let go", self._id, exc_info=error)
             if self.runner and self.runner.turn:
-                self._services.client.warn(f"A turn had to end. {error}")
+                self._services.client.warn(f"A turn had to end. {self.failure}")
         self.let_go()
 
     async def _clear_up(self) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from oar_ls.core.context.attachments import render
 from oar_ls.core.conversations import modes
 from oar_ls.core.conversations.record import Record
 from oar_ls.core.conversations.seed import seed
@@ -48,7 +49,7 @@ def build_prompt(
     if isinstance(message, str):
         return evolve(prompt, text=_joined([*parts, message]))
 
-    attached, images = services.composer.render(message.attachments or [], conversation.capabilities)
+    attached, images = render(message.attachments or [], conversation.capabilities)
     if message.relayed_from:
         parts.append(
             "The next message is from the agent of another conversation, which the user let ask you."
@@ -62,4 +63,5 @@ def build_prompt(
 
 
 def _joined(parts: list[str]) -> str:
-    return "\n\n".join(filter(None, parts))
+    """Without any half of a surrogate pair, for which a vendor would refuse the whole session."""
+    return "\n\n".join(filter(None, parts)).encode(errors="replace").decode()

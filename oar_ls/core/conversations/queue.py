@@ -1,7 +1,8 @@
 """The messages that wait for their turn."""
 
-from oar_ls.core.conversations import buttons
+from oar_ls.core.conversations import buttons, modes
 from oar_ls.core.conversations.record import Record
+from oar_ls.protocol.common import Mode
 from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.items import Item
 
@@ -42,6 +43,12 @@ class Queue:
         messages = [message for message in self._record.items("queued") if message.id != item_id]
         messages.insert(max(index, 0), moved)
         self.add(*messages)
+
+    def lower_to(self, mode: Mode) -> None:
+        """No message that waits already may raise the mode above one that the user has just gone down to."""
+        for message in self._record.items("queued"):
+            if message.mode and modes.is_above(message.mode, mode):
+                self._record.put(message, mode=mode)
 
     def give_back(self, message: Item) -> None:
         """For one that was on its way when the turn was cut off. Only the user sends it again."""

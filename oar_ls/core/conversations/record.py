@@ -9,14 +9,13 @@ from attrs import evolve
 
 from oar_ls.core.conversations import state
 from oar_ls.core.conversations.memory import Memory
-from oar_ls.core.conversations.services import LIST_CHANGED, Services
+from oar_ls.core.conversations.services import Services
 from oar_ls.protocol.common import now
 from oar_ls.protocol.conversation import Conversation, Task, Turn
-from oar_ls.protocol.convert import dumps, loads
+from oar_ls.protocol.convert import dumps
 from oar_ls.protocol.items import Item, ItemStatus
-from oar_ls.store.history import History
 from oar_ls.store.journal import Journal, is_open
-from oar_ls.store.signals import Bell
+from oar_ls.store.signals import Bell, Topic
 
 _MERGE_SECONDS = 1 / 30
 
@@ -34,9 +33,9 @@ class Record:
         self._broken = broken
         self.id = conversation_id
         self.files = services.store.paths.conversation(conversation_id)
-        self.history = History(services.store.db, conversation_id)
+        self.history = services.history(conversation_id)
         self.conversation = self._stored = services.listing.get(conversation_id)
-        self.memory = loads(self.history.agent(), Memory)
+        self.memory = Memory.of(self.history)
         self.turn = self.history.last_turn()
         """The last turn, live or not."""
         self.open = {item.id: item for item in self.history.open_items()}
@@ -75,7 +74,7 @@ class Record:
             if self._journal.seq != seq:
                 self._services.store.signals.send(self.id, self._services.editors.presence.followers(self.id))
             if _listed(self._stored) != listed:
-                self._services.store.signals.broadcast(LIST_CHANGED)
+                self._services.store.signals.broadcast(Topic.LIST)
         except Exception as error:
             self._failure = error
             self._broken(error)

@@ -103,7 +103,7 @@ class Relay:
                 methods.TURN_STOP, ConversationRef(conversation_id=target.id)
             )
             return "Stopped."
-        items = list(islice(self._conversations.history_of(target.id).newest_first(), _ITEMS_READ))
+        items = list(islice(self._services.history(target.id).newest_first(), _ITEMS_READ))
         spoken = [
             item
             for item in reversed(items)
@@ -182,7 +182,9 @@ class Relay:
             while self._conversations.get(target.id).send_action != "send":
                 self._conversations.owners.look_after_all()
                 await anyio.sleep(_POLL)
-            history = self._conversations.history_of(target.id)
+            history = self._services.history(target.id)
+            if any(item.relayed_from and item.status == "queued" for item in history.open_items()):
+                return "That conversation was stopped or failed. The prompt waits until the user resumes its queue."
             if (turn := history.last_turn()) is None:
                 return "That conversation has had no turn."
             items = (item for item in history.newest_first() if item.turn_id)
@@ -198,4 +200,4 @@ class Relay:
 
 
 def _rank(runner: Runner) -> Mode:
-    return modes.lower(modes.rank(runner.record.conversation), runner.gate.ceiling)
+    return modes.lower(modes.rank(runner.record.conversation), runner.record.memory.ceiling)

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from oar_ls.core.conversations import compaction
 from oar_ls.core.conversations.spending import Booking
-from oar_ls.protocol.common import now
 from oar_ls.providers import updates
 from oar_ls.providers.requests import ToolCall
 
@@ -14,10 +13,8 @@ if TYPE_CHECKING:
 
 def take(runner: "Runner", update: updates.Update) -> None:
     record, transcriber, turn = runner.record, runner.transcriber, runner.turn
-    if turn and record.turn:
-        turn.heard_at = now()
-        if record.turn.quiet_since or (record.turn.activity and isinstance(update, _OUTPUT)):
-            record.update_turn(turn.id, activity=None, quiet_since=None)
+    if turn:
+        turn.heard(output=isinstance(update, _OUTPUT))
 
     match update:
         case updates.Text():
@@ -35,12 +32,12 @@ def take(runner: "Runner", update: updates.Update) -> None:
         case updates.ToolEnded():
             transcriber.tool_ended(update)
             runner.gate.forget(update.id)
-            if turn and turn.tracker:
-                turn.tracker.after(update.id)
+            if runner.tracking.tracker:
+                runner.tracking.tracker.after(update.id)
         case updates.TaskChanged():
             transcriber.task(update)
             if update.status != "running":
-                runner.group.start_soon(runner.tasks.keep_console, record.memory.key(update.id))
+                runner.chore(runner.tasks.keep_console, record.memory.key(update.id))
             runner.wake()
         case updates.Picture():
             transcriber.picture(update)

@@ -1,11 +1,10 @@
 """A conversation that this server owns: it starts its turns, one at a time, and is its agent's host."""
 
 import logging
-import uuid
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, TypeVar, TypeVarTuple, cast
 
 import anyio
 from anyio.abc import TaskGroup
@@ -21,6 +20,7 @@ from oar_ls.core.conversations.spare import Spare
 from oar_ls.core.conversations.spending import Spending, over_cap
 from oar_ls.core.conversations.state import is_live
 from oar_ls.core.conversations.tasks import Tasks
+from oar_ls.core.conversations.tracking import Tracking
 from oar_ls.core.conversations.transcriber import Transcriber
 from oar_ls.core.conversations.turn import LiveTurn
 from oar_ls.core.conversations.worker import Worker
@@ -33,6 +33,7 @@ from oar_ls.providers.requests import Answers, Permission, Questions, Request, T
 from oar_ls.providers.updates import AgentError, Update
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 log = logging.getLogger(__name__)
 
 
@@ -52,8 +53,10 @@ class Runner:
         self.spending = Spending(services, record)
         self.agent = Agent(services, record, spare)
         self.tasks = Tasks(services, record, self.agent)
+        self.tracking = Tracking(services, record)
         self.turn: LiveTurn | None = None
         self.reply_is_plan: frozenset[Mode] = frozenset()
+        self.chores = 0
         self._spare = spare
         self._closed = anyio.Event()
         self._held: list[Callable[[], None]] = []
@@ -72,6 +75,19 @@ class Runner:
             lasting and self.record.memory.resume and turn and is_live(turn) and turn.origin != "compact"
         )
 
+    def chore(self, work: Callable[[*Arguments], Awaitable[None]], *arguments: *Arguments) -> None:
+        """Starts short work. Until it is done the conversation is not let go, and its queue does not move."""
+
+        async def counted() -> None:
+            try:
+                await work(*arguments)
+            finally:
+                self.chores -= 1
+                self.wake()
+
+        self.chores += 1
+        self.group.start_soon(counted)
+
     def take_over(self) -> None:
         """Deals with whatever the last owner left unfinished."""
         turn = self.record.turn
@@ -80,8 +96,8 @@ class Runner:
             self._play(LiveTurn(self, turn, next(iter(self.record.items("sending")), None), reattach=True))
             return
         endings.mark_interrupted(self)
-        if turn and is_live(turn):
-            self.group.start_soon(self._recover_changes, turn.id)
+        if turn and (is_live(turn) or turn.status == "interrupted") and turn.changes is None:
+            self.chore(self._recover_changes, turn.id)
         elif turn and turn.resumes_at and turn.resumes_at < now():
             self.record.update_turn(turn.id, resumes_at=None)
 
@@ -92,12 +108,12 @@ class Runner:
         with record.change():
             if isinstance(opener, Item):
                 self.cards.expire_plan()
-                self.apply_choices(opener)
+                self.gate.take_choices(opener)
             if record.turn and (failure := record.turn.failure):
                 record.update_turn(record.turn.id, resumes_at=None, failure=endings.without_buttons(failure))
             provider = record.conversation.provider
             turn = Turn(
-                id=uuid.uuid4().hex,
+                id=self.tracking.turn_id,
                 status="running",
                 origin=origin,
                 provider=provider,
@@ -111,20 +127,6 @@ class Runner:
             record.set_steerable(record.conversation.capabilities.steer and origin != "compact")
             self.gate.approvals = 0
             self._play(LiveTurn(self, turn, opener))
-
-    def apply_choices(self, message: Item) -> None:
-        """The user's choices stay with the conversation. A relayed message's mode only limits its own turn."""
-        conversation = self.record.conversation
-        if message.relayed_from:
-            self.gate.ceiling = message.mode or "plan"
-            return
-        self.gate.ceiling = "autopilot"
-        same_model = message.model in (None, conversation.model)
-        self.record.update(
-            mode=message.mode or conversation.mode,
-            model=message.model or conversation.model,
-            effort=message.effort or (conversation.effort if same_model else None),
-        )
 
     def stop(self, error: AgentError | None = None) -> None:
         with self.record.change():
@@ -165,6 +167,9 @@ class Runner:
         if self.agent.worker:
             self.agent.dismiss()
             self.spending.session_ended()
+            self.gate.forget_all()
+            if self.tracking.tracker:
+                self.tracking.tracker.after_all()
             with self.record.change():
                 self.cards.expire("the agent that asked is gone")
                 self.transcriber.end_tasks()
@@ -203,21 +208,21 @@ class Runner:
 
     async def _permit(self, call: ToolCall) -> Verdict:
         turn = self.turn
-        if turn and (turn.stopped or turn.summary is not None):
-            return Verdict(
-                False, "The user stopped this turn." if turn.stopped else "Use no tools: write the summary."
-            )
+        if turn and (refusal := turn.refusal):
+            return refusal
         self.transcriber.tool_started(call)
-        ruling = await self.gate.rule(call)
-        verdict = (
-            Verdict(False, "The user stopped this turn.")
-            if turn and turn.stopped
-            else await self.gate.verdict(call, ruling)
-        )
+        judged_at = None
+        while judged_at != self.gate.lowerings:  # Each of these waits can be long.
+            judged_at = self.gate.lowerings
+            ruling = await self.gate.rule(call)
+            verdict = (turn and turn.refusal) or await self.gate.verdict(call, ruling)
+            if verdict.allowed and ruling.writes and self.turn:
+                await self.turn.snapshot(call)
+            elif verdict.allowed and ruling.writes and (tracker := self.tracking.open()):
+                await tracker.before(call)
+        verdict = (turn and turn.refusal) or verdict
         if not verdict.allowed:
             self.transcriber.tool_denied(call)
-        elif ruling.writes and self.turn:
-            await self.turn.snapshot(call)
         return verdict
 
     async def _ask(self, request: Questions) -> Answers:

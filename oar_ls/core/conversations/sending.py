@@ -12,7 +12,6 @@ from oar_ls.core.conversations.services import Services
 from oar_ls.protocol import methods
 from oar_ls.protocol.chat import ConversationRef, SendParams, SendResult
 from oar_ls.protocol.conversation import Conversation
-from oar_ls.protocol.convert import loads
 from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.items import Item
 from oar_ls.store.history import History
@@ -30,7 +29,8 @@ class Sending:
     async def send(self, params: SendParams) -> SendResult:
         async with self._line(params.conversation_id):
             conversation = self._services.listing.get(params.conversation_id)
-            history = History(self._services.store.db, conversation.id)
+            history = self._services.history(conversation.id)
+            draft = self._services.listing.draft(conversation.id)
             if not 0 < len(params.message_id) <= _LONGEST_ID:
                 raise OarError("invalid", f"messageId: expected 1 to {_LONGEST_ID} characters")
             if known := history.item(params.message_id):
@@ -40,7 +40,7 @@ class Sending:
                 result = SendResult(outcome="command")
             else:
                 result = await self._deliver(conversation, params)
-        if self._services.listing.draft(conversation.id):
+        if draft and draft == self._services.listing.draft(conversation.id):  # Else it is the next message.
             self._services.listing.save_draft(conversation.id, "")
         return result
 
@@ -66,7 +66,7 @@ class Sending:
             text = await self._services.previews.command(conversation, arguments)
             note = messaging.Note(conversation_id=conversation.id, item_id=params.message_id, text=text)
             await self._owners.submit(messaging.NOTE, note)
-        elif name and not is_vendor_command(params.text, loads(history.agent(), Memory).commands):
+        elif name and not is_vendor_command(params.text, Memory.of(history).commands):
             last, self._held_back = self._held_back, (conversation.id, params.text)
             if last != self._held_back:
                 raise OarError(

@@ -16,19 +16,19 @@ from oar_ls.core.conversations.memory import Memory
 from oar_ls.core.conversations.owners import Owners
 from oar_ls.core.conversations.runner import Runner
 from oar_ls.core.conversations.sending import Sending
-from oar_ls.core.conversations.services import LIST_CHANGED, Services
-from oar_ls.core.conversations.state import is_live
+from oar_ls.core.conversations.services import Services
+from oar_ls.core.conversations.state import is_live, with_state
 from oar_ls.core.trust import real_folder
 from oar_ls.protocol import chat, history, methods
 from oar_ls.protocol.common import Choice, now
 from oar_ls.protocol.conversation import Conversation
-from oar_ls.protocol.convert import loads
+from oar_ls.protocol.convert import dumps
 from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.items import Item
-from oar_ls.store.history import History
 from oar_ls.store.journal import copy_transcript
 from oar_ls.store.outputs import output_path, read_output
 from oar_ls.store.search import search
+from oar_ls.store.signals import Topic
 
 _LONGEST_LIST = 500
 _WAKE_DELAY = 0.3
@@ -53,11 +53,8 @@ class Conversations:
     def get(self, conversation_id: str) -> Conversation:
         return self._listing.get(conversation_id)
 
-    def history_of(self, conversation_id: str) -> History:
-        return History(self._services.store.db, conversation_id)
-
     def commands(self, conversation_id: str) -> list[Choice]:
-        return loads(self.history_of(conversation_id).agent(), Memory).commands
+        return Memory.of(self._services.history(conversation_id)).commands
 
     def create(self, params: history.CreateParams) -> Conversation:
         """Makes a conversation that nobody follows yet."""
@@ -75,7 +72,7 @@ class Conversations:
             updated_at=now(),
         )
         self._listing.add(conversation)
-        services.store.signals.broadcast(LIST_CHANGED)
+        services.store.signals.broadcast(Topic.LIST)
         return conversation
 
     def start(self, params: history.CreateParams) -> Conversation:
@@ -94,7 +91,7 @@ class Conversations:
 
     async def fork(self, params: history.ForkParams) -> Conversation:
         services, source = self._services, self.get(params.conversation_id)
-        past = self.history_of(source.id)
+        past = self._services.history(source.id)
         turn = past.turn(params.turn_id) if params.turn_id else past.last_turn()
         if turn is None:
             raise OarError("notFound", "There is no such turn to carry on from.")
@@ -117,13 +114,14 @@ class Conversations:
             copy = evolve(copy, effort=source.effort, options=source.options)
         files = services.store.paths.conversation
         if files(source.id).is_dir():
-            await anyio.to_thread.run_sync(
-                lambda: shutil.copytree(files(source.id), files(copy.id), symlinks=True)
-            )
+            await anyio.to_thread.run_sync(_copy_files, files(source.id), files(copy.id))
         with services.store.db.transaction():
             self._listing.add(copy)
             copy_transcript(services.store.db, source.id, copy.id, turn.id)
-        services.store.signals.broadcast(LIST_CHANGED)
+            board = services.history(copy.id).open_items()
+            copy = with_state(copy, turn, board, steerable=False, unread=False)
+            self._listing.save(copy, dumps(copy), relist=False)
+        services.store.signals.broadcast(Topic.LIST)
         self.feeds.open(copy.id)
         self._warm(copy)
         return copy
@@ -144,14 +142,14 @@ class Conversations:
         return history.ListResult(conversations=found[:limit], next_cursor=cursor)
 
     def older(self, params: history.HistoryParams) -> history.HistoryResult:
-        return self.history_of(params.conversation_id).page(_position(params.cursor))
+        return self._services.history(params.conversation_id).page(_position(params.cursor))
 
     def search(self, query: str) -> list[history.Hit]:
         return search(self._services.store.db, query)
 
     def export(self, params: history.ExportParams) -> history.ExportResult:
         conversation = self.get(params.conversation_id)
-        return export(conversation, *self.history_of(conversation.id).everything(), params.format)
+        return export(conversation, *self._services.history(conversation.id).everything(), params.format)
 
     async def describe(self, conversation_id: str) -> chat.ComposerResult:
         return await picks.describe(self._services.accounts, self.get(conversation_id))
@@ -163,6 +161,14 @@ class Conversations:
         await self.owners.submit(methods.CONVERSATION_UPDATE, params)
         if params.picks and "provider" in params.picks:
             self._warm(self.get(params.conversation_id))
+
+    async def delete(self, params: chat.ConversationRef) -> None:
+        self.get(params.conversation_id)
+        try:
+            await self.owners.submit(methods.CONVERSATION_DELETE, params)
+        except OarError as error:
+            if error.data.code != "notFound":  # Another server has deleted it, and is still clearing up.
+                raise
 
     async def compact(self, params: chat.CompactParams) -> None:
         compaction = messaging.Compaction(
@@ -180,14 +186,15 @@ class Conversations:
     def output(self, params: chat.ItemOutputParams) -> chat.OutputPage:
         item = self._item(params)
         kept = output_path(self._services.store.paths.conversation(params.conversation_id), item.id)
-        return read_output(
-            kept if item.tool and item.tool.output_bytes is not None else item.text, params.offset
-        )
+        is_kept = item.tool and item.tool.output_bytes and kept.is_file()
+        return read_output(kept if is_kept else item.text, params.offset)
 
     def save_image(self, params: chat.SaveImageParams) -> Path:
         item, folder = self._item(params), Path(self.get(params.conversation_id).folder)
         if item.kind != "image" or not item.media:
             raise OarError("invalid", "That item is not an image.")
+        if "\0" in (params.path or ""):
+            raise OarError("invalid", f"{params.path!r} is not a file's path.")
         source = Path(item.media[0].path)
         wanted = (folder / (params.path or f"image{source.suffix}")).resolve()
         if not wanted.parent.is_relative_to(folder):
@@ -202,7 +209,7 @@ class Conversations:
         return target
 
     def _item(self, params: chat.ItemRef) -> Item:
-        if item := self.history_of(params.conversation_id).item(params.item_id):
+        if item := self._services.history(params.conversation_id).item(params.item_id):
             return item
         raise OarError("notFound", "There is no such item in this conversation.")
 
@@ -219,6 +226,14 @@ class Conversations:
         await anyio.sleep(_WAKE_DELAY)
         if self._last_opened == conversation.id and self._services.editors.present:
             self._warm(conversation)
+
+
+def _copy_files(source: Path, target: Path) -> None:
+    try:
+        shutil.copytree(source, target, symlinks=True)
+    except OSError as error:
+        shutil.rmtree(target, ignore_errors=True)
+        raise OarError("storage", f"The conversation's files could not be copied: {error}") from error
 
 
 def _position(cursor: str) -> int:

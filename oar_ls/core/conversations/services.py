@@ -1,8 +1,6 @@
 """The rest of the core, as conversations need it."""
 
-from collections.abc import Callable
-
-from attrs import frozen
+from collections.abc import Awaitable, Callable
 
 from oar_ls.core.accounts import Accounts
 from oar_ls.core.background import Background
@@ -16,35 +14,36 @@ from oar_ls.core.trust import Trust
 from oar_ls.core.usage import Usage
 from oar_ls.providers.base import AgentTool
 from oar_ls.store.folders import Folders
+from oar_ls.store.history import History
 from oar_ls.store.listing import Listing
 from oar_ls.store.shared import Store
 
-LIST_CHANGED = "list"
 
-_SHORTEST_SECRET = 12
-"""Anything shorter is a placeholder for a keyless endpoint, and may well be an ordinary word."""
-
-
-@frozen(kw_only=True)
 class Services:
-    store: Store
-    listing: Listing
-    folders: Folders
-    client: Client
-    background: Background
-    exchange: Exchange
-    editors: Editors
-    trust: Trust
-    accounts: Accounts
-    usage: Usage
-    changes: Changes
-    previews: Previews
-    composer: Composer
-    agent_tools: Callable[[str], list[AgentTool]]
-    """Our own tools, for the conversation with this id."""
+    def __init__(
+        self,
+        store: Store,
+        client: Client,
+        background: Background,
+        agent_tools: Callable[[str], list[AgentTool]],
+        vacate: Callable[[str], Awaitable[None]],
+    ) -> None:
+        """The last two lead back to the conversations: our tools for one, and moving them off a provider."""
+        self.store = store
+        self.client = client
+        self.background = background
+        self.agent_tools = agent_tools
+        self.listing = Listing(store.db)
+        self.folders = Folders(store.db)
+        self.trust = Trust(store)
+        self.exchange = Exchange(store, background)
+        self.editors = Editors(store, client, self.exchange)
+        self.accounts = Accounts(store, client, background, self.exchange, vacate)
+        self.redact = self.accounts.redact
+        self.usage = Usage(store, self.accounts, client, background)
+        self.changes = Changes(store, background)
+        self.previews = Previews(self.editors, background)
+        self.composer = Composer(store, self.editors)
 
-    def redact(self, text: str) -> str:
-        for secret in self.accounts.secret_values():
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[key]")
-        return text
+    def history(self, conversation_id: str) -> History:
+        return History(self.store.db, conversation_id)

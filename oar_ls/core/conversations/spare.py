@@ -5,13 +5,12 @@ import uuid
 import anyio
 from attrs import evolve
 
-from oar_ls.core.accounts.setups import TOPIC as PROVIDERS_CHANGED
 from oar_ls.core.conversations.services import Services
 from oar_ls.core.conversations.worker import Worker, session_spec
-from oar_ls.core.trust import TRUST_CHANGED
 from oar_ls.protocol.conversation import Conversation
 from oar_ls.providers.base import SessionSpec
 from oar_ls.providers.updates import AgentError
+from oar_ls.store.signals import Topic
 
 IDLE_SECONDS = 600
 """How long an agent with nothing to do is kept."""
@@ -33,6 +32,7 @@ class Spare:
         wanted = (
             like.capabilities.local
             and services.client.options.linger
+            and services.editors.present
             and services.accounts.general.idle_workers
         )
         if wanted and not self._is_for(like.provider, like.folder):
@@ -70,7 +70,7 @@ class Spare:
             config = await self._services.accounts.require(conversation.provider)
             return session_spec(self._services, conversation, config, None)
 
-        with scope, self._services.store.signals.listen(PROVIDERS_CHANGED, TRUST_CHANGED) as changed:
+        with scope, self._services.store.signals.listen(Topic.PROVIDERS, Topic.TRUST) as changed:
             with anyio.move_on_after(IDLE_SECONDS):
                 await anyio.sleep(_QUIET_SECONDS)
                 try:

@@ -15,7 +15,7 @@ from oar_ls.protocol.conversation import Turn
 from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.items import Item
 from oar_ls.providers.base import Config, Configurable, Prompt, Reattachable, Session, Steerable
-from oar_ls.providers.requests import ToolCall
+from oar_ls.providers.requests import ToolCall, Verdict
 from oar_ls.providers.updates import AgentError, Notice
 from oar_ls.store.signals import Bell
 
@@ -27,6 +27,8 @@ _SLOW_SECONDS = 1
 _QUIET_SECONDS = 30
 _STOP_SECONDS = 5
 """How long an agent has to obey Stop before it is closed."""
+_REATTACH_SECONDS = 30
+"""The same for one that works elsewhere and has to be reached first, as closing would not stop it."""
 
 
 class LiveTurn:
@@ -42,23 +44,15 @@ class LiveTurn:
         self.mode = turn.mode
         self.opener = opener
         self.summary = Summary() if turn.origin == "compact" else None
-        conversation = self._record.conversation
-        self.tracker = (
-            self._services.changes.track(
-                conversation.id,
-                turn.id,
-                Path(conversation.folder),
-                gated=conversation.capabilities.modes == "enforced",
-            )
-            if conversation.capabilities.local
-            else None
-        )
+        self.tracker = runner.tracking.open()
         self.plan: str | None = None
         self.error: AgentError | None = None
         self.stopped = False
+        self.cut_off = False
+        """Stop was asked for, even if only once the agent was done."""
         self.over = False
         """The agent is done with it, though it may not be closed yet."""
-        self.heard_at = now()
+        self._heard_at = now()
         self._delivered = opener is None
         self._messages: dict[str, str] = {}
         self._steers: list[Item] = []
@@ -66,23 +60,30 @@ class LiveTurn:
         self._scope = anyio.CancelScope()
         self._bell = Bell()
 
+    @property
+    def refusal(self) -> Verdict | None:
+        """The answer to every tool call, when the turn may make none."""
+        if self.stopped:
+            return Verdict(False, "The user stopped this turn.")
+        return None if self.summary is None else Verdict(False, "Use no tools: write the summary.")
+
     async def play(self) -> None:
         """Returns when the turn is over, with `error` and `stopped` saying how."""
         had_worker = self._runner.agent.worker is not None
-        await self._attempt()
-        if self.error and not self._delivered and not self.stopped:
-            if self.error.code == "sessionLost":
-                self._runner.reset_session()
-                self._runner.agent.forget_session()
-                text = "The agent had lost its session, so it carries on from this transcript."
-                self._runner.transcriber.notice(Notice(text, warning=True))
-            elif self.error.code == "crashed" and had_worker:
-                self._runner.reset_session()
-            else:
-                return
-            self._steers = [message for message in self._record.items("sending") if message != self.opener]
-            self.error, self.over, self._session, self._scope = None, False, None, anyio.CancelScope()
+        async with anyio.create_task_group() as group:
+            group.start_soon(self._watch_for_silence)
             await self._attempt()
+            code = self.error.code if self.error and not (self._delivered or self.cut_off) else None
+            if code == "sessionLost" or (code == "crashed" and had_worker):
+                self._start_over(session_lost=code == "sessionLost")
+                await self._attempt()
+            group.cancel_scope.cancel()
+
+    def heard(self, *, output: bool) -> None:
+        """The agent has given a sign of life. `output` also ends what it was said to be busy with."""
+        self._heard_at = now()
+        if (turn := self._record.turn) and (turn.quiet_since or (turn.activity and output)):
+            self._record.update_turn(self.id, activity=None, quiet_since=None)
 
     def steer(self, message: Item) -> None:
         self._steers.append(self._record.add(message, status="sending", turn_id=self.id, actions=None))
@@ -100,14 +101,17 @@ class LiveTurn:
 
     def stop(self, error: AgentError | None = None) -> None:
         """The user's Stop, or with an error our own."""
+        self.cut_off = True
         if self.over or self.stopped:
             return
         self.stopped, self.error = True, error
         self._record.set_steerable(False)
-        if self._session is None:
+        if self._session is None and not self._reattach:
             self._scope.cancel()
         else:
-            self._scope.deadline = anyio.current_time() + _STOP_SECONDS
+            self._scope.deadline = anyio.current_time() + (
+                _STOP_SECONDS if self._session else _REATTACH_SECONDS
+            )
             self._bell.ring()
 
     def end(self, error: AgentError | None) -> None:
@@ -128,13 +132,35 @@ class LiveTurn:
                 group.start_soon(say_so)
                 await (self.tracker.before(call) if call else self.tracker.begin())
                 group.cancel_scope.cancel()
-            if self._record.turn and self._record.turn.activity == _SNAPSHOT:
+            if self._is_snapshotting:
                 self._record.update_turn(self.id, activity=None)
 
     def abandon(self, error: AgentError) -> None:
         """The session has gone."""
         self.end(error)
         self._scope.cancel()
+
+    def _start_over(self, *, session_lost: bool) -> None:
+        """Nothing has run, so the prompt and its steers can go to a new worker."""
+        self._runner.reset_session()
+        if session_lost:
+            self._runner.agent.forget_session()
+            text = "The agent had lost its session, so it carries on from this transcript."
+            self._runner.transcriber.notice(Notice(text, warning=True))
+        self._steers = [message for message in self._record.items("sending") if message != self.opener]
+        self.error, self.over, self._session, self._scope = None, False, None, anyio.CancelScope()
+
+    async def _watch_for_silence(self) -> None:
+        while True:
+            await anyio.sleep(_QUIET_SECONDS / 3)
+            if self._runner.cards.awaited:
+                self.heard(output=False)
+            elif now() - self._heard_at > _QUIET_SECONDS * 1000 and not self._is_snapshotting:
+                self._record.update_turn(self.id, quiet_since=self._heard_at)
+
+    @property
+    def _is_snapshotting(self) -> bool:
+        return self._record.turn is not None and self._record.turn.activity == _SNAPSHOT
 
     async def _attempt(self) -> None:
         try:
@@ -199,12 +225,8 @@ class LiveTurn:
         while not self.over and not self.stopped:
             if self._steers and isinstance(session, Steerable):
                 await session.steer(self._prompt(self._steers.pop(0), seeded=False))
-                continue
-            await self._bell.wait(_QUIET_SECONDS / 3)
-            if self._runner.cards.awaited:
-                self.heard_at = now()
-            elif not self.over and now() - self.heard_at > _QUIET_SECONDS * 1000:
-                self._record.update_turn(self.id, quiet_since=self.heard_at)
+            else:
+                await self._bell.wait()
         if not self.over:
             with suppress(AgentError):
                 await session.interrupt()

@@ -11,13 +11,13 @@ from attrs import frozen
 from oar_ls.core.conversations import messaging
 from oar_ls.core.conversations.orders import internal, order
 from oar_ls.core.conversations.runner import Runner
-from oar_ls.core.conversations.services import LIST_CHANGED
 from oar_ls.core.trust import real_folder
 from oar_ls.protocol import chat, methods
 from oar_ls.protocol.changes import UndoParams, UndoResult
 from oar_ls.protocol.common import Empty
 from oar_ls.protocol.errors import OarError
 from oar_ls.providers.catalog import DEFAULT
+from oar_ls.store.signals import Topic
 
 _LONGEST_TITLE = 200
 _STOP_SECONDS = 6
@@ -47,6 +47,9 @@ async def update(runner: Runner, params: chat.UpdateParams) -> None:
     if params.picks:
         messaging.pick(runner, params.picks, confirmed=params.confirmed)
     with record.change():
+        if folder != record.conversation.folder:
+            runner.dismiss_agent()
+            runner.tracking.hand_in()
         record.update(title=title, folder=folder, folder_missing=not Path(folder).is_dir())
         if params.archived is not None:
             record.update(archived=params.archived)
@@ -72,7 +75,7 @@ async def delete(runner: Runner, params: chat.ConversationRef) -> None:
     services.listing.delete(conversation_id)
     runner.group.cancel_scope.cancel()
     services.store.signals.send(conversation_id, followers)
-    services.store.signals.broadcast(LIST_CHANGED)
+    services.store.signals.broadcast(Topic.LIST)
     with anyio.CancelScope(shield=True):
         await runner.agent.gone()
         with suppress(OSError):  # Windows keeps a file that is open.

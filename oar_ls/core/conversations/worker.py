@@ -1,6 +1,7 @@
 """One agent session, and the task that opens, holds and closes it."""
 
 import logging
+from operator import attrgetter
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -8,6 +9,7 @@ import anyio
 
 from oar_ls.core.conversations.services import Services
 from oar_ls.protocol.conversation import Conversation
+from oar_ls.protocol.errors import first_cause
 from oar_ls.providers.base import Config, Host, Session, SessionSpec
 from oar_ls.providers.requests import Request
 from oar_ls.providers.updates import AgentError, Update
@@ -46,15 +48,12 @@ def session_spec(
 
 def as_agent_error(error: BaseException) -> AgentError:
     """An adapter's own fault fails its turn like any crash."""
-    if isinstance(error, BaseExceptionGroup) and (known := error.subgroup(AgentError)):
-        return as_agent_error(known.exceptions[0])
-    if isinstance(error, AgentError):
-        return error
+    known = error.subgroup(AgentError) if isinstance(error, BaseExceptionGroup) else None
+    if isinstance(cause := first_cause(known or error), AgentError):
+        return cause
     log.error("An adapter failed", exc_info=error)
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
     return AgentError(
-        "crashed", f"The agent stopped unexpectedly ({type(error).__name__}). The log has the details."
+        "crashed", f"The agent stopped unexpectedly ({type(cause).__name__}). The log has the details."
     )
 
 
@@ -75,12 +74,8 @@ class Worker:
         services.background.start(self._run, after)
 
     def fits(self, spec: SessionSpec) -> bool:
-        mine = self.spec
-        return not self._closing.is_set() and (mine.config, mine.folder, mine.trusted) == (
-            spec.config,
-            spec.folder,
-            spec.trusted,
-        )
+        terms = attrgetter("config", "folder", "trusted")
+        return not self._closing.is_set() and terms(self.spec) == terms(spec)
 
     def employ(self, employer: Employer) -> None:
         self._employer = employer

@@ -14,12 +14,15 @@ from oar_ls.providers.requests import ToolCall
 
 __all__ = ["Ruling", "is_secret", "judge"]
 
+_MOST_REASONS = 3
+_IN_PLAN = "Plan mode changes nothing, and runs only evidently read-only commands. Put this step in the plan."
+
 
 @frozen
 class Ruling:
     outcome: Literal["allow", "ask", "refuse"]
     reason: str = ""
-    """A sentence: for the user when it asks, and for the model when it is refused."""
+    """For the model when it is refused. For the user when it asks, and empty if the call speaks for itself."""
     remember: Sequence[tuple[str, str]] = ()
     """The pattern and label of each rule that Always allow would add. Empty when rules cannot allow the call."""
     writes: bool = False
@@ -47,28 +50,25 @@ def judge(
             writes = not needs.only_reads(call, place)
         wanted = [] if mode == "autopilot" else _needs(call, mode, place)
     except (OSError, ValueError, RecursionError):
-        wanted = (
-            []
-            if mode == "autopilot"
-            else [Need("it names a path that cannot be checked", only_reads=not writes)]
-        )
+        unchecked = Need("It names a path that cannot be checked", only_reads=not writes)
+        wanted = [] if mode == "autopilot" else [unchecked]
 
     if mode == "plan" and (writes or not all(need.only_reads for need in wanted)):
-        cause = (
-            "it edits a file"
-            if call.kind == "edit"
-            else next((need.reason for need in wanted if not need.only_reads), "it may change something")
-        )
-        return Ruling(
-            "refuse", f"Plan mode changes nothing, and {cause}. Put this step in the plan.", (), writes
-        )
+        cause = _reasons([need for need in wanted if not need.only_reads])
+        return Ruling("refuse", f"{_IN_PLAN} {cause}".strip(), (), writes)
     unmet = [need for need in wanted if mode == "plan" or not (need.rule and need.rule.pattern in patterns)]
     if not unmet:
         return Ruling("allow", writes=writes)
     granting = [need.rule for need in unmet if need.rule]
     can_remember = mode != "plan" and len(granting) == len(unmet)
     remember = list(dict.fromkeys(granting)) if can_remember else []
-    return Ruling("ask", f"This needs approval: {unmet[0].reason}.", remember, writes)
+    return Ruling("ask", _reasons(unmet), remember, writes)
+
+
+def _reasons(unmet: Sequence[Need]) -> str:
+    reasons = list(dict.fromkeys(f"{need.reason}." for need in unmet if need.reason))
+    more = len(reasons) - _MOST_REASONS
+    return " ".join(reasons[:_MOST_REASONS]) + (f" And {more} more." if more > 0 else "")
 
 
 def _needs(call: ToolCall, mode: Mode, folder: Folder) -> list[Need]:
@@ -77,11 +77,11 @@ def _needs(call: ToolCall, mode: Mode, folder: Folder) -> list[Need]:
             return list(needs.of_read(call, folder))
         case "edit":
             wanted = list(needs.of_edit(call, folder))
-            return wanted or ([Need("in ask mode every edit asks")] if mode == "ask" else [])
+            return wanted or ([Need()] if mode == "ask" else [])
         case "command":
             wanted = list(needs.of_command(call, folder))
             if mode == "ask" and not wanted:
-                return [Need("in ask mode every command asks", rules.READ_ONLY)]
+                return [Need(rule=rules.READ_ONLY)]
             return wanted
         case _:
             return list(needs.of_tool(call, folder))

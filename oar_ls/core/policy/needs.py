@@ -22,7 +22,8 @@ _MAX_SEARCH_RULES = 10
 
 @frozen
 class Need:
-    reason: str
+    reason: str = ""
+    """A sentence without its full stop. Empty when the call itself says all that there is to say."""
     rule: Rule | None = None
     """The rule that grants it, if one can."""
     only_reads: bool = False
@@ -42,10 +43,9 @@ def of_read(call: ToolCall, folder: Folder) -> Iterator[Need]:
 
 
 def of_edit(call: ToolCall, folder: Folder) -> Iterator[Need]:
-    paths = [*call.paths, *(edit.path for edit in call.edits)]
-    if not paths:
-        yield Need("it does not say which file it changes")
-    yield from map(Need, filter(None, map(folder.editing, dict.fromkeys(paths))))
+    if not call.files:
+        yield Need("It does not say which file it changes")
+    yield from map(Need, filter(None, map(folder.editing, call.files)))
 
 
 def of_tool(call: ToolCall, folder: Folder) -> Iterator[Need]:
@@ -53,10 +53,10 @@ def of_tool(call: ToolCall, folder: Folder) -> Iterator[Need]:
     is_network = call.kind == "network"
     if is_network:
         rule = rules.host(call.url) if call.url else rules.tool(call.name)
-        yield Need("it uses the network", rule, only_reads=True)
+        yield Need(rule=rule, only_reads=True)
     else:
         is_named = re.fullmatch(r"[\w.:/-]+", call.name) and call.name != call.kind and not call.command
-        yield Need(f"what {call.name} does is not known", rules.tool(call.name) if is_named else None)
+        yield Need(rule=rules.tool(call.name) if is_named else None)
     for concern in filter(None, map(folder.editing, call.paths)):
         yield Need(concern, only_reads=is_network)
 
@@ -74,7 +74,7 @@ def of_command(call: ToolCall, folder: Folder) -> Iterator[Need]:
     try:
         chain = _chain(call, folder)
     except NotUnderstood:
-        yield Need("the command is not evidently read-only", whole)
+        yield Need(rule=whole)
         return
     is_fed = False
     for command, words, here in chain:
@@ -87,7 +87,7 @@ def of_command(call: ToolCall, folder: Folder) -> Iterator[Need]:
         if reading is None:
             is_plain = not (command.assignments or redirections)
             rule = rules.prefix(words, here) if is_plain else None
-            yield Need(f"{line[:80]} is not evidently read-only", rule or exact)
+            yield Need(f"`{line[:80]}` is not evidently read-only" if len(chain) > 1 else "", rule or exact)
             continue
         yield from _of_reading(Reading([".", *command.inputs]), here, exact)
         if isinstance(reading, Reading):
@@ -151,4 +151,4 @@ def _of_reading(reading: Reading, folder: Folder, rule: Rule | None) -> Iterator
                 continue
             for name in secrets:
                 granting = rules.search(name) if len(secrets) <= _MAX_SEARCH_RULES else for_all
-                yield Need(f"the search takes in {name}, which may hold secrets", granting, only_reads=True)
+                yield Need(f"The search takes in {name}, which may hold secrets", granting, only_reads=True)

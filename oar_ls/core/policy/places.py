@@ -77,9 +77,9 @@ def _alternatives(pattern: str) -> Iterator[str]:
         yield pattern
 
 
-def _walk(root: Path, hidden: bool) -> Iterator[str]:
+def _walk(root: Path, search: "Search") -> Iterator[str]:
     for parent, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if name != ".git" and (hidden or name[0] != ".")]
+        folders[:] = [name for name in folders if search.enters(name)]
         prefix = Path(parent).relative_to(root).as_posix()
         yield from (f"{prefix}/{name}".removeprefix("./") for name in names)
 
@@ -93,6 +93,8 @@ class Search:
     hidden: bool
     only: Sequence[str] = ()
     """File patterns that narrow it."""
+    skipped: Sequence[str] = ()
+    """The names of directories that it stays out of."""
 
     @classmethod
     def by_ripgrep(cls, globs: Sequence[str], *, hidden: bool, ignored: bool = False) -> "Search":
@@ -100,6 +102,10 @@ class Search:
         only = [glob for glob in globs if not glob.startswith("!")]
         enters = any(not re.search(r"\.[\w{},]+$", glob) for glob in only)
         return cls(ignored=ignored or enters, hidden=hidden or bool(only), only=only)
+
+    def enters(self, name: str) -> bool:
+        is_skipped = name == ".git" or (name in self.skipped and not is_pattern(name))
+        return not is_skipped and (self.hidden or name[0] != ".")
 
     def takes_in(self, path: str) -> bool:
         """It errs toward yes."""
@@ -173,11 +179,10 @@ class Folder:
     def secrets_under(self, path: str, search: Search) -> list[str] | None:
         """The secret files that a search of a directory reaches, or None when there are too many files to tell."""
         top = self.resolve(path)
-        names: Iterable[str] = _walk(top, search.hidden)
+        names: Iterable[str] = _walk(top, search)
         if not search.ignored and repository_root(top):
-            with suppress(
-                GitError
-            ):  # With no files, the directory is itself ignored, and all of it is searched.
+            # With no files, the directory is itself ignored, and all of it is searched.
+            with suppress(GitError):
                 names = unignored_files(top, strays=bool(search.only)) or names
         names = list(itertools.islice(names, MAX_SEARCHED + 1))
         if len(names) > MAX_SEARCHED:

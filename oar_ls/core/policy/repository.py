@@ -15,18 +15,23 @@ from oar_ls.core.policy.shell import NotUnderstood
 _SUMMARIES = ("--stat", "--shortstat", "--numstat", "--name-only", "--name-status", "-s", "--no-patch")
 _PATCHES = ("-p", "--patch", "-U", "--unified")
 _DIFF = "--stat? --shortstat --numstat --name-only --name-status -s --no-patch -p --patch -U? --unified? -w "
-_DIFF += "--no-color --color? --no-ext-diff"
+_DIFF += "--no-color --color? --no-ext-diff -M? --diff-filter="
 _LOG = f"{_DIFF} -# -n= --max-count= --oneline --graph --decorate? --all --pretty? --format? --date= "
-_LOG += "--abbrev-commit --author= --since= --until= --grep= --no-merges --first-parent --reverse"
+_LOG += "--abbrev-commit --author= --since= --until= --grep= --no-merges --first-parent --reverse "
+_LOG += "--after= --before= --merges --skip= --follow -S= -G= -i"
 _OPTIONS = {
     "blame": "-L= -w -s -e",
     "branch": "-a -r -v --all --remotes --list --show-current --no-color",
     "diff": f"{_DIFF} --cached --staged",
     "log": _LOG,
     "ls-files": "-c -m -o -d --cached --modified --others --deleted --exclude-standard",
+    "merge-base": "--is-ancestor",
+    "rev-list": "-# -n= --max-count= --count --all --left-right",
     "rev-parse": "--abbrev-ref --short? --verify --show-toplevel --is-inside-work-tree",
     "show": _LOG,
+    "stash": "",
     "status": "-s -b -u? --short --branch --porcelain? --untracked-files? --ignored",
+    "tag": "-l --list --sort=",
 }
 SUBCOMMANDS = frozenset(_OPTIONS)
 
@@ -50,12 +55,12 @@ class GitReading:
         try:
             top = Path(os.fsdecode(git(folder.cwd, "rev-parse", "--show-toplevel")).removesuffix("\n"))
             if setting := _configured_program(top):
-                return f"git would run a program that this repository names ({setting})"
+                return f"Git would run a program that this repository names ({setting})"
             return next(
                 filter(None, (folder.reading(str(top / name)) for name in self._printed(folder))), None
             )
         except GitError:
-            return "what git would print could not be checked"
+            return "What git would print could not be checked"
 
     def _printed(self, folder: Folder) -> list[str]:
         """The files whose content it prints, from the top of the repository."""
@@ -71,7 +76,7 @@ class GitReading:
                 raise GitError("a file that is named by its hash could be any")
             if self.subcommand == "show" and named == operands != []:
                 return [name.rpartition(":")[2] for name in named]
-        shaping = (*_SUMMARIES, *_PATCHES, "--pretty", "--format", "--oneline", "--graph", "--color")
+        shaping = (*_SUMMARIES, *_PATCHES, "--pretty", "--format", "--oneline", "--graph", "--color", "-M")
         words = [word for word in self.words if not word.startswith(shaping)]
         listing = ["--name-only", "-z", "--no-renames", "--no-relative"]
         listing += ["--format="] if self.subcommand != "diff" else []
@@ -85,7 +90,8 @@ def git_reading(words: Sequence[str]) -> GitReading:
     if subcommand not in _OPTIONS:
         raise NotUnderstood
     arguments = split(rest, _OPTIONS[subcommand])
-    if subcommand == "branch" and arguments.operands and not arguments.has("--list"):
+    creates = subcommand in ("branch", "tag") and arguments.operands and not arguments.has("-l", "--list")
+    if creates or (subcommand == "stash" and rest != ["list"]):
         raise NotUnderstood
     return GitReading(subcommand, arguments, rest)
 

@@ -26,6 +26,23 @@ _RUNNING_SUBCOMMANDS |= {"cat-file", "archive", "difftool", "filter-branch", "to
 _RUNNING_OPTION = re.compile(
     r"--?[\w-]*(exec|eval|command|shell|upload-pack|receive-pack|config)[\w-]*(=.*)?", re.S
 )
+_EXACT_GIT = {*repository.SUBCOMMANDS, "checkout", "clean", "rebase", "reset", "restore", "rm"}
+_FORCING_GIT = re.compile(r"--(force.*|delete|mirror|prune|discard-changes|no-verify)|-\w*[CdDf]\w*|[+:]\S+")
+_GROUPS = {
+    "cache",
+    "container",
+    "env",
+    "image",
+    "mod",
+    "network",
+    "pip",
+    "reflog",
+    "remote",
+    "state",
+    "system",
+}
+_GROUPS |= {"volume", "workspace", "worktree"}
+"""Subcommands whose next word tells listing from deleting."""
 _SCRIPT_RUNNERS = {"npm", "pnpm", "yarn"}
 _GROUPED = {"gh", "aws", "az", "gcloud"}
 _NEED_A_SUBCOMMAND = {"git", "cargo", "go", "docker", "podman", "kubectl", "uv", "pip", "poetry"}
@@ -70,9 +87,12 @@ def _head(words: Sequence[str]) -> list[str] | None:
         return None
     names = [word if re.fullmatch(r"[a-z][\w:-]{0,60}", word) else "" for word in (*words[1:3], "", "")]
     first, second = names[:2]
-    if first in _RUNNING_SUBCOMMANDS or (program == "git" and first in {*repository.SUBCOMMANDS, "rebase"}):
+    if first in _RUNNING_SUBCOMMANDS:
         return None
-    if program in _GROUPED or (first == "run" and program in _SCRIPT_RUNNERS):
+    if program == "git" and (first in _EXACT_GIT or any(map(_FORCING_GIT.fullmatch, words))):
+        return None
+    is_group = program in _GROUPED or (first in _GROUPS and program not in _HAVE_NO_SUBCOMMAND)
+    if is_group or (first == "run" and program in _SCRIPT_RUNNERS):
         return [words[0], first, second] if first and second else None
     if program in _NEED_A_SUBCOMMAND or first == "run":
         return [words[0], first] if first not in ("", "run") else None

@@ -21,8 +21,8 @@ from oar_ls.providers.updates import AgentError, Spend
 from oar_ls.store.cache import Cache
 from oar_ls.store.ledger import Entry, Ledger
 from oar_ls.store.shared import Store
+from oar_ls.store.signals import Topic
 
-TOPIC = "usage"
 _LIMIT_SECONDS = 45
 log = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ class Usage:
         ]
         self._ledger.book(conversation_id, turn_id, rows, replaces)
         await self._prices.settle()
-        self._store.signals.broadcast(TOPIC)
+        self._store.signals.broadcast(Topic.USAGE)
         totals, note = self._ledger.turn(conversation_id, turn_id)
         known = totals.priced and not totals.unpriced and not totals.on_plan
         return conversation.Usage(
@@ -150,15 +150,15 @@ class Usage:
             self._asking.discard(provider)
 
     def _keep_failure(self, provider: str, error: AgentError) -> None:
-        text = self._accounts.setups.blot(f"The vendor's figures could not be read. {error.message}")
+        text = self._accounts.redact(f"The vendor's figures could not be read. {error.message}")
         self._keep(provider, evolve(self._report.vendor_reading(provider), problem=error.code, text=text))
 
     def _keep(self, provider: str, reading: VendorReading) -> None:
         self._cache.put(f"meters/{provider}", reading)
-        self._store.signals.broadcast(TOPIC)
+        self._store.signals.broadcast(Topic.USAGE)
 
     async def _announce(self) -> None:
-        with self._store.signals.listen(TOPIC) as bell:
+        with self._store.signals.listen(Topic.USAGE) as bell:
             while True:
                 await bell.wait()
                 self._client.notify(methods.USAGE_CHANGED, Empty())
