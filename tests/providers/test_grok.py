@@ -256,3 +256,18 @@ def test_the_plan_is_metered_and_signing_out_never_falls_back_on_a_key(stage):
 )
 def test_only_a_call_that_is_understood_gets_a_lenient_kind(name, arguments, kind):
     assert calls.describe("id", name, arguments, None, {"preview"}).kind == kind
+
+
+def test_what_a_newer_grok_might_print_is_skipped(home):
+    home.add("grok")
+    settings, noisy = home.settings["providers"]["grok"], home.root / "grok"
+    novelty = '{"jsonrpc": "2.0", "method": "_x.ai/novelty", "params": {}}'
+    changed = '{"jsonrpc": "2.0", "method": "session/update", "params": {"update": 1}}'
+    noisy.write_text(
+        f"#!/bin/sh\necho 'A new version is out!'; echo '{novelty}'; echo '{changed}'\n"
+        f'exec "{settings["program"]}" "$@"\n'
+    )
+    noisy.chmod(0o755)
+    settings["program"] = str(noisy)
+    chat = home.connect().create("grok")
+    assert chat.reply(chat.run(home.script.on("greet", Say("Hello.")))) == "Hello."
