@@ -1,4 +1,4 @@
-"""Which program the SDK engine runs."""
+"""Which program runs, and in what environment."""
 
 import json
 import os
@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import anyio
 
@@ -26,6 +27,17 @@ def stamp(program: Path) -> str:
 
 def copilot_home() -> Path:
     return Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot")
+
+
+def cli_environment(config: Config, **variables: str) -> dict[str, str]:
+    """Only a variable may put a proxy before a key's endpoint, and not the `proxyUrl` in the CLI's settings."""
+    env = environment(*CLI.variables, **variables)
+    url = urlsplit(config.base_url or "")
+    proxies = (f"{url.scheme}_proxy", "all_proxy")
+    if not url.hostname or any(env.get(name) or env.get(name.upper()) for name in proxies):
+        return env
+    direct = ",".join(filter(None, [env.get("no_proxy") or env.get("NO_PROXY"), url.hostname]))
+    return env | {"NO_PROXY": direct, "no_proxy": direct}
 
 
 async def lightest(cli: Path, config: Config) -> Path:

@@ -14,10 +14,10 @@ from oar_ls.providers.base import Config, Host, Session, SessionSpec, Status
 from oar_ls.providers.copilot import account, extension
 from oar_ls.providers.copilot.failures import SIGNED_OUT
 from oar_ls.providers.copilot.link import Json, Link, Listener, Refusal
+from oar_ls.providers.copilot.locate import cli_environment
 from oar_ls.providers.copilot.rows import CLI, OPENAI_URL, on_extension
 from oar_ls.providers.copilot.runtime import Runtimes
 from oar_ls.providers.copilot.session import Connect, run_session
-from oar_ls.providers.process import environment
 from oar_ls.providers.programs import not_found
 from oar_ls.providers.updates import AgentError
 
@@ -92,7 +92,7 @@ class Copilot(_Agent):
 
     @asynccontextmanager
     async def _on_extension(self, spec: SessionSpec, listener: Listener) -> AsyncIterator[Link]:
-        async with extension.connect(spec, environment(*CLI.variables), listener) as link:
+        async with extension.connect(spec, cli_environment(spec.config), listener) as link:
             with suppress(Refusal):
                 if not (await link.call("gitHubAuth.getStatus")).get("isAuthenticated"):
                     raise AgentError("signedOut", SIGNED_OUT)
@@ -118,7 +118,7 @@ class OwnKey(_Agent):
         connect: Connect = partial(self._on_sdk, spec, host, model, provider)
         if on_extension(spec.config):
             variables = {f"COPILOT_PROVIDER_{name.upper()}": str(value) for name, value in provider.items()}
-            env = environment(*CLI.variables, **variables, COPILOT_MODEL=model, COPILOT_OFFLINE="true")
+            env = cli_environment(spec.config, **variables, COPILOT_MODEL=model, COPILOT_OFFLINE="true")
             connect = partial(extension.connect, spec, env)
         async with run_session(connect, spec, host, model, provider["base_url"]) as session:
             yield session

@@ -4,7 +4,7 @@ import asyncio
 import importlib
 import logging
 import os
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
@@ -14,9 +14,9 @@ from anyio.abc import ByteReceiveStream, TaskGroup
 from attrs import define, field
 
 from oar_ls.providers.base import Config
-from oar_ls.providers.copilot.locate import lightest, stamp
+from oar_ls.providers.copilot.locate import cli_environment, lightest, stamp
 from oar_ls.providers.copilot.rows import CLI
-from oar_ls.providers.process import environment, spawn
+from oar_ls.providers.process import spawn
 from oar_ls.providers.programs import not_found
 from oar_ls.providers.updates import Activity, AgentError, Update
 
@@ -67,7 +67,7 @@ class Runtimes:
         """Raises `AgentError` out of the block if the runtime dies."""
         program = config.program or await _download(emit)
         try:
-            key = stamp(program)
+            key = f"{stamp(program)} {config.base_url}"
         except OSError as error:
             raise AgentError("programMissing", f"The Copilot CLI is not at {program}.") from error
         await self._serving.wait()
@@ -109,7 +109,9 @@ class Runtimes:
             try:
                 chosen = await lightest(program, config) if config.program else program
                 argv = [str(chosen), "--headless", "--no-auto-update", "--stdio", *self._arguments]
-                stdin, stdout, stderr = await stack.enter_async_context(_on_pipes(argv))
+                stdin, stdout, stderr = await stack.enter_async_context(
+                    _on_pipes(argv, cli_environment(config))
+                )
             except OSError as error:
                 raise AgentError("programMissing", f"{program} could not be run: {error}") from error
             connection: Connection = sdk.Connection(chosen, stdin, stdout, closed)
@@ -140,11 +142,12 @@ class Runtimes:
 
 
 @asynccontextmanager
-async def _on_pipes(argv: Sequence[str]) -> AsyncIterator[tuple[IO[bytes], IO[bytes], ByteReceiveStream]]:
+async def _on_pipes(
+    argv: Sequence[str], env: Mapping[str, str]
+) -> AsyncIterator[tuple[IO[bytes], IO[bytes], ByteReceiveStream]]:
     """Its input and output are blocking files, for the SDK's threads. The reading one closes the output."""
     (their_input, writing), (reading, their_output) = os.pipe(), os.pipe()
     stdin, stdout = os.fdopen(writing, "wb"), os.fdopen(reading, "rb", 1 << 16)
-    env = environment(*CLI.variables)
     async with AsyncExitStack() as stack:
         with os.fdopen(their_input, "rb", 0) as source, os.fdopen(their_output, "wb", 0) as sink:
             child = spawn(argv, env=env, cwd=Path.home(), stdin=source, stdout=sink)
