@@ -4,7 +4,7 @@ from tests.support.stage import Stage
 from tests.vscode.workbench import Workbench
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def stage(tmp_path_factory):
     stage = Stage(tmp_path_factory.mktemp("user"), "claude-api", "deepseek", "openai-image")
     stage.home.settings["linger_minutes"] = 1
@@ -13,7 +13,7 @@ def stage(tmp_path_factory):
     stage.close()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def workbench(tmp_path_factory, stage):
     with Workbench(tmp_path_factory.mktemp("vscode"), stage.home) as workbench:
         yield workbench
@@ -24,8 +24,7 @@ def window(workbench, stage):
     """The shared user's window, as the last test left it if that one passed."""
     if not workbench.window or workbench.window.home is not stage.home:
         return workbench.open(stage.home)
-    if workbench.window.page.locator(".tabs-container .tab").count():
-        workbench.window.command("View: Close All Editors")
+    workbench.window.close_editors()
     return workbench.window
 
 

@@ -12,7 +12,21 @@ from playwright.sync_api import expect
 
 from tests.accounts import scenes
 from tests.support.home import Home
-from tests.vendors.script import Ask, Edit, Fail, Hold, Plan, Read, Say, Shell, Subagent, Think, Todos, Tokens
+from tests.vendors.script import (
+    Ask,
+    Edit,
+    Fail,
+    Hold,
+    Plan,
+    Read,
+    Say,
+    Shell,
+    Subagent,
+    Think,
+    Todos,
+    Tokens,
+    Write,
+)
 from tests.vscode.workbench import Workbench
 
 THEMES = {
@@ -42,6 +56,19 @@ def receipt(lines: list[Line]) -> str:
     rows = [f"{line.count} x {line.name}" for line in lines]
     return "\\n".join([*rows, f"Total: {total(lines)}"])
 '''
+TEST = """from decimal import Decimal
+
+from cart import Line, total
+
+
+def test_each_line_counts_as_often_as_it_is_bought():
+    lines = [Line("oar", Decimal(40), count=2), Line("rope", Decimal(5))]
+    assert total(lines) == 85
+
+
+def test_an_empty_cart_costs_nothing():
+    assert total([]) == 0
+"""
 REPLY = """`total` added each price **once**, whatever its count. It now multiplies them, at cart.py:15:
 
 ```python
@@ -79,6 +106,7 @@ class Camera:
             page.locator(f".monaco-workbench.{kind}").wait_for()
             if pose:
                 pose()
+            page.mouse.move(0, 0)
             page.wait_for_timeout(400)
             page.locator(part).screenshot(path=(path := self.folder / f"{name}-{theme}.png"))
             pictures.append(Image.open(path))
@@ -99,18 +127,28 @@ def a_turn(camera, window, script):
     camera.shoot("picker", pose=chat.picker("Mode").click)
 
     fix = Edit("cart.py", "line.price for", "line.price * line.count for")
-    steps = Think("The count is unused."), Read("cart.py"), fix, Tokens(1800, 240, 41_000), Say(REPLY)
+    steps = (
+        Think("The count is unused."),
+        Read("cart.py"),
+        fix,
+        Write("test_cart.py", TEST),
+        Tokens(1800, 240, 41_000),
+        Say(REPLY),
+    )
     chat.run(script.on("Two oars cost the same as one. Why?", *steps))
-    chat.send(script.on("Run the tests", Shell("python -m pytest tests/test_cart.py")))
+    chat.send(script.on("Run the tests", Shell("python -m pytest -q")))
     expect(chat.card).to_be_visible()
-    camera.widen(440)
+    size = window.page.viewport_size
+    window.page.set_viewport_size({"width": 1360, "height": 930})
+    camera.widen(500)
     chat.button("Review").click()
     expect(window.page.locator(".multiDiffEntry").first).to_contain_text("count")
     camera.shoot("window", ".monaco-workbench")
+    window.page.set_viewport_size(size)
     camera.widen(300)
     chat.button("Deny").click()
-    chat.role("button", name="1 file changed").click()
-    chat.find(".file .summary").click()
+    chat.role("button", name="2 files changed").click()
+    chat.find(".file .summary").first.click()
     camera.shoot("changes", pose=chat.find(".gauge").click)
 
 
@@ -141,6 +179,8 @@ def cards_and_work(camera, window, script):
     camera.shoot("working")
     chat.find(".row.subagent button").click()
     camera.shoot("subagent")
+    chat.find(".tasks .folded .summary").last.click()
+    camera.shoot("console")
     chat.button("Stop").click()
 
     chat = window.new_chat("deepseek")
@@ -187,6 +227,10 @@ def main(folder):
             camera.widen(300)
             for scene in (a_turn, cards_and_work, pages):
                 scene(camera, window, home.script)
+            camera.widen(300)
+            workbench.configure({"oar.server.path": "no-such-program"}, "Machine")
+            expect(window.chat.button("Restart")).to_be_visible()
+            camera.shoot("no-server")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,8 @@ def png():
 def test_a_streamed_turn(window, chat, stage):
     source = stage.file("one\ntwo\nthree\n")
     hold = Hold()
-    ending = f"See `{source.name}:3`.\n\n1. first\n\n2. second\n\n```python\nreturn 'ok'\n```\n\n[the guide][g]\n\nEnd.\n\n[g]: https://example.com/"
+    ending = f"See `{source.name}:3`.\n\n1. first\n\n2. second\n\n```python\nreturn 'ok'\n```"
+    ending += "\n\n[the guide][g]\n\nAnd.\n\nEnd.\n\n[g]: https://example.com/"
     steps = (
         Think("Weighing it up."),
         Read(source.name),
@@ -245,4 +246,4 @@ def test_a_preview_opens_in_the_editor(window, chat, stage):
     expect(window.page.get_by_role("tab", name="Simple Browser")).to_be_visible()
     browser = window.page.frame_locator("iframe.webview.ready[src*='simple-browser']")
     expect(browser.frame_locator("#active-frame").frame_locator("iframe").locator("h1")).to_have_text("Ahoy")
-    window.command("View: Close All Editors")
+    window.close_editors()

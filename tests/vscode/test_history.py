@@ -39,9 +39,15 @@ def test_a_hidden_chat_asks_for_the_user(window, chat, stage):
     row.hover()
     row.get_by_role("button", name="Archive").click()
     expect(row).to_be_hidden()
-    window.page.get_by_role("tree", name="Conversations").press("End")
-    window.page.get_by_role("treeitem", name="Archived").click()
-    window.page.keyboard.press("ArrowDown")
+
+    def scroll_to(item):
+        window.until(
+            lambda: window.page.get_by_role("tree", name="Conversations").press("End") or item.is_visible()
+        )
+        return item
+
+    scroll_to(window.page.get_by_role("treeitem", name="Archived")).click()
+    scroll_to(row)
     window.menu(row, "Delete…")
     window.confirm("Slipway", "Delete")
     expect(row).to_be_hidden()

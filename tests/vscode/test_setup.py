@@ -2,6 +2,8 @@
 
 import json
 import re
+import shlex
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -109,6 +111,10 @@ def test_two_folders_a_missing_server_and_a_workspace_that_names_one(workbench, 
     broken = scenes.write_program(newcomer.root / "broken", "echo 'No module named oar_ls' >&2; exit 1")
     workbench.configure({"oar.server.path": str(broken)}, "Machine")
     expect(chat.role("alert")).to_contain_text("No module named oar_ls")
+    code = "import oar_ls.protocol as p; p.VERSION += 1; from oar_ls.cli import main; main()"
+    newer = scenes.write_program(newcomer.root / "newer", shlex.join(["exec", sys.executable, "-c", code]))
+    workbench.configure({"oar.server.path": str(newer)}, "Machine")
+    expect(chat.role("alert")).to_contain_text("oar-ls install vscode")
     workbench.configure({"oar.server.path": str(launcher(newcomer))}, "Machine")
     expect(chat.role("alert")).to_be_hidden()
     assert not marker.exists()

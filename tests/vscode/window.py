@@ -72,13 +72,20 @@ class Window:
 
     def show_chat(self):
         self.status.wait_for()
+        self.close_editors()
         self.command("Oar: Open Chat")
         expect(self.chat.message).to_be_focused()
+
+    def close_editors(self):
+        tabs = self.page.locator(".tabs-container .tab")
+        if tabs.count():
+            self.command("View: Close All Editors")
+            expect(tabs).to_have_count(0)
 
     def reload(self):
         with self.page.expect_event("load"):
             self.command("Developer: Reload Window")
-        self.show_chat()
+        expect(self.chat.message).to_be_visible()
 
     def new_chat(self, provider):
         self.command("Oar: New Chat")

@@ -15,7 +15,7 @@ from scripts import vsix
 from tests.accounts.scenes import write_program
 from tests.support import tools
 from tests.support.client import PATIENCE, until
-from tests.vscode.window import Window
+from tests.vscode.window import WEBVIEW, Window
 
 SETTINGS = {
     "chat.disableAIFeatures": True,
@@ -38,13 +38,12 @@ LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLU
 
 
 class Workbench:
-    def __init__(self, root, home, **context):
-        """The editor starts in `home`'s environment, but with no oar-ls on its PATH."""
+    def __init__(self, root, home):
+        """The editor starts as `oar-ls open` would start it for `home`, but with no oar-ls on its PATH."""
         self.root = root
         self.home = home
         self.window = None
         self._stack = ExitStack()
-        self._context = {"viewport": {"width": 1280, "height": 800}} | context
 
     def __enter__(self):
         with self._stack as stack:
@@ -52,7 +51,7 @@ class Workbench:
             playwright = stack.enter_context(sync_playwright())
             browser = playwright.chromium.launch(executable_path=tools.chromium(), args=[LOOPBACK_ONLY])
             self.context = browser.new_context(
-                permissions=["clipboard-read", "clipboard-write"], **self._context
+                permissions=["clipboard-read", "clipboard-write"], viewport={"width": 1280, "height": 800}
             )
             self.context.set_default_timeout(PATIENCE * 1000)
             expect.set_options(timeout=PATIENCE * 1000)
@@ -75,6 +74,8 @@ class Workbench:
         page = self.context.new_page()
         page.goto(f"{self.url}/?workspace={workspace}" if workspace else f"{self.url}/?folder={home.folder}")
         self.window = Window(page, home)
+        if home is self.home:
+            expect(page.locator(WEBVIEW).first).to_be_visible()
         self.window.show_chat()
         return self.window
 
@@ -94,6 +95,7 @@ class Workbench:
         env = self.home.env | {
             "PATH": os.pathsep.join([str(tools.node().parent), os.defpath]),
             "EXTENSIONS_GALLERY": "{}",
+            "OAR_OPEN": str(self.home.folder),
         }
         folders = ["--user-data-dir", self.root / "data", "--extensions-dir", self.root / "extensions"]
         vsix.build()

@@ -56,8 +56,8 @@ export class Surface {
       // A page also loads afresh when its view is dragged elsewhere.
       const backlog = this.held ?? (this.view ? [{ type: "view", view: this.view } as const] : []);
       this.held = undefined;
-      for (const each of backlog) this.post(each);
       this.post({ type: "status", status: this.app.server.status });
+      for (const each of backlog) this.post(each);
       return;
     }
     try {

@@ -25,7 +25,7 @@ export function Gauge({ use: { used, limit, parts, compactsAt } }: { use: Contex
             <circle cx="8" cy="8" r="6" pathLength={1} stroke-dasharray={`${fraction} 1`} />
           </svg>
         )}
-        {limit ? `${Math.round(fraction * 100)}%` : compact(used)}
+        {limit ? `${Math.round(fraction * 100)}%` : words}
       </button>
       <div id="context" class="context" popover="auto">
         <div class="line">

@@ -3,7 +3,7 @@
  * only to the web or to files, and an image shows only if the server has vouched for it.
  */
 
-import MarkdownIt, { type Env, type Token } from "markdown-it";
+import MarkdownIt, { type Token } from "markdown-it";
 import { createContext, Fragment, h, type ComponentChild, type JSX } from "preact";
 import { useContext, useMemo, useRef } from "preact/hooks";
 import type { Media } from "../../protocol.gen";
@@ -27,7 +27,6 @@ const Vouched = createContext<Media[] | undefined>(undefined);
 interface Settled {
   source: string;
   blocks: ComponentChild[];
-  env: Env;
 }
 
 export function Markdown({
@@ -39,12 +38,12 @@ export function Markdown({
   media?: Media[];
   growing?: boolean;
 }): JSX.Element {
-  const settled = useRef<Settled>({ source: "", blocks: [], env: {} });
+  const settled = useRef<Settled>({ source: "", blocks: [] });
   const blocks = useMemo(() => {
     const source = text.replace(/\r\n?/g, "\n");
     // A link can be defined after its use, so such a text is read once more, whole, when it ends.
-    const stale = !source.startsWith(settled.current.source) || (!growing && settled.current.env.references);
-    if (stale) settled.current = { source: "", blocks: [], env: {} };
+    const stale = !source.startsWith(settled.current.source) || (!growing && source.includes("]:"));
+    if (stale) settled.current = { source: "", blocks: [] };
     return extend(settled.current, source, growing);
   }, [text, growing]);
   return (
@@ -57,7 +56,7 @@ export function Markdown({
 /** Parses only what follows the settled blocks, so a chunk costs the same however long the reply is. */
 function extend(settled: Settled, source: string, growing: boolean): ComponentChild[] {
   const tail = source.slice(settled.source.length);
-  const tokens = parser.parse(tail, growing ? {} : settled.env);
+  const tokens = parser.parse(tail, {});
   const starts = tokens.flatMap(({ level, nesting }, index) => (level === 0 && nesting >= 0 ? [index] : []));
   const fresh = starts.map((start, index) => (
     <Fragment key={settled.blocks.length + index}>
@@ -69,9 +68,7 @@ function extend(settled: Settled, source: string, growing: boolean): ComponentCh
   // The last block may yet turn out to be part of the one before it, as a list's next item does.
   const line = tokens[starts.at(-2) ?? -1]?.map?.[0];
   if (line) {
-    const done = `${tail.split("\n", line).join("\n")}\n`;
-    if (done.includes("]:")) parser.parse(done, settled.env);
-    settled.source += done;
+    settled.source += `${tail.split("\n", line).join("\n")}\n`;
     settled.blocks = blocks.slice(0, -2);
   }
   return blocks;
