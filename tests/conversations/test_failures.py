@@ -4,7 +4,7 @@ import socket
 import time
 
 from tests.support.client import refusal
-from tests.vendors.script import Fail, Hold, Say
+from tests.vendors.script import Fail, Hold, Say, Shell
 
 
 def buttons(turn):
@@ -77,6 +77,17 @@ def test_the_usage_limit_pauses_and_the_key_can_take_over(stage):
     assert (seen.key, chat.turns[-1]["provider"]) == (stage.rig.key, "claude-api")
     assert earlier in seen.text
     assert "<earlier-conversation>" not in seen.text
+
+
+def test_a_follow_up_that_meets_the_limit_too_keeps_the_planned_resume(stage):
+    chat, signal = stage.new_chat(provider="claude", mode="autopilot"), stage.file()
+    wait = Shell(f"until [ -e {signal.name} ]; do sleep 0.1; done", background=True)
+    turn = chat.ended(chat.send(stage.cue(wait, Fail(429))))
+    press(stage, buttons(turn)["resumeAtReset"])
+    signal.touch()
+    chat.until(lambda: [each["status"] for each in chat.turns] == ["paused", "paused"])
+    assert [each.get("resumesAt") for each in chat.turns] == [None, turn["failure"]["resetsAt"]]
+    chat.request("oar/turn/stop")
 
 
 def test_a_paused_turn_resumes_at_the_reset(stage):

@@ -47,7 +47,8 @@ async def close_turn(runner: "Runner", turn: "LiveTurn") -> None:
             runner.queue.hold()
         watchers = runner.services.editors.presence.watchers(record.id)
         record.remember(unread=status == "completed" and all(watchers.values()))
-        _write_end(runner, turn.id, status, error, usage=usage, changes=changes)
+        resumes_at = turn.resumes_at if status == "paused" else None
+        _write_end(runner, turn.id, status, error, usage=usage, changes=changes, resumes_at=resumes_at)
 
 
 def mark_interrupted(runner: "Runner") -> None:

@@ -109,6 +109,7 @@ class Runner:
             if isinstance(opener, Item):
                 self.cards.expire_plan()
                 self.gate.take_choices(opener)
+            resumes_at = record.turn.resumes_at if record.turn and origin == "followUp" else None
             if record.turn and (failure := record.turn.failure):
                 record.update_turn(record.turn.id, resumes_at=None, failure=endings.without_buttons(failure))
             provider = record.conversation.provider
@@ -126,7 +127,7 @@ class Runner:
             record.update(updated_at=now())
             record.set_steerable(record.conversation.capabilities.steer and origin != "compact")
             self.gate.approvals = 0
-            self._play(LiveTurn(self, turn, opener))
+            self._play(LiveTurn(self, turn, opener, resumes_at=resumes_at))
 
     def stop(self, error: AgentError | None = None) -> None:
         with self.record.change():

@@ -33,7 +33,13 @@ _REATTACH_SECONDS = 30
 
 class LiveTurn:
     def __init__(
-        self, runner: "Runner", turn: Turn, opener: Item | str | None, *, reattach: bool = False
+        self,
+        runner: "Runner",
+        turn: Turn,
+        opener: Item | str | None,
+        *,
+        reattach: bool = False,
+        resumes_at: int | None = None,
     ) -> None:
         """`opener` is the user's message, words of our own, or None when the agent is already at work."""
         self._runner = runner
@@ -43,6 +49,8 @@ class LiveTurn:
         self.id = turn.id
         self.mode = turn.mode
         self.opener = opener
+        self.resumes_at = resumes_at
+        """When the paused turn before this follow-up was to go on. It stands if this one meets the limit too."""
         self.summary = Summary() if turn.origin == "compact" else None
         self.tracker = runner.tracking.open()
         self.plan: str | None = None
