@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from oar_ls.protocol.convert import unstructure
-from tests.vendors.script import Hold, Read, Say, Shell, Think, Tokens, Unknown
+from tests.vendors.script import Hold, Read, Say, Shell, Think, Tokens, Unknown, Write
 
 needs = pytest.mark.needs
 
@@ -171,10 +171,11 @@ def test_a_long_message_a_large_screenshot_and_a_huge_line_of_output_get_through
     chat, picture = stage.chat("autopilot"), stage.file(suffix=".png")
     Image.frombytes("RGB", (1275, 1275), random.Random(0).randbytes(3 * 1275**2)).save(picture)
     words = " ".join(f"año&{number}" for number in range(5000))
-    cue = stage.cue(Shell("head -c 10000000 /dev/zero | tr '\\0' y"), Say("Seen."))
+    long_write = Write(stage.file().name, "x" * 150_000 + "\n")
+    cue = stage.cue(long_write, Shell("head -c 10000000 /dev/zero | tr '\\0' y"), Say("Seen."))
     assert chat.reply(chat.run(f"{words} {cue}", attachments=[{"path": str(picture)}])) == "Seen."
     assert any(seen.images for seen in stage.script.heard(words))
-    assert [item["status"] for item in chat.items("tool")] == ["completed"]
+    assert [item["status"] for item in chat.items("tool")] == ["completed"] * 2
     assert chat.reply(chat.run(stage.cue(Say("Next.")))) == "Next."
 
 
