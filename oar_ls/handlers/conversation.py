@@ -47,7 +47,7 @@ async def delete(app: App, params: chat.ConversationRef) -> None:
 
 @handles(methods.CONVERSATION_EXPORT)
 async def export(app: App, params: history.ExportParams) -> history.ExportResult:
-    return app.conversations.export(params)
+    return await app.conversations.export(params)
 
 
 @handles(methods.CONVERSATION_FORK)

@@ -10,6 +10,7 @@ from oar_ls.store.database import Database
 
 _HITS = 50
 _MOST_WORDS = 32
+_SHORTEST_PREFIX = 3
 _SNIPPET = 160
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED = re.compile("([\u0e00-\u0eff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff])")
@@ -39,19 +40,26 @@ def search(db: Database, query: str) -> list[Hit]:
     if not words:
         return []
     phrases = " ".join('"{}"'.format(_tokens(word).replace('"', '""')) for word in words)
-    rows = db.all(
-        """SELECT conversations.id, json_extract(conversations.data, '$.title'), items.data
-        FROM (SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?) AS found
-        JOIN items ON number = found.rowid JOIN conversations ON conversations.id = conversation
-        ORDER BY number DESC""",
-        phrases + ("*" if len(words[-1]) > 2 else ""),
-        _HITS,
-    )
+    rows = _matches(db, phrases)
+    # Whole words are found by reading only the newest entries, while a prefix reads all of its own.
+    if len(rows) < _HITS and len(words[-1]) >= _SHORTEST_PREFIX:
+        rows = _matches(db, f"{phrases}*")
     found = ((conversation_id, title, loads(data, Item)) for conversation_id, title, data in rows)
     return [
         Hit(conversation_id=conversation_id, title=title, item_id=item.id, snippet=_snippet(item, words[0]))
         for conversation_id, title, item in found
     ]
+
+
+def _matches(db: Database, expression: str) -> list[tuple[str, str, str]]:
+    return db.all(
+        """SELECT conversations.id, json_extract(conversations.data, '$.title'), items.data
+        FROM (SELECT rowid FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?) AS found
+        JOIN items ON number = found.rowid JOIN conversations ON conversations.id = conversation
+        ORDER BY number DESC""",
+        expression,
+        _HITS,
+    )
 
 
 def _snippet(item: Item, word: str) -> str:

@@ -57,6 +57,8 @@ class Runner:
         self.turn: LiveTurn | None = None
         self.reply_is_plan: frozenset[Mode] = frozenset()
         self.chores = 0
+        self.restoring = anyio.Lock(fast_acquire=True)
+        """Held while undo or redo writes files, which no turn may begin on."""
         self._spare = spare
         self._closed = anyio.Event()
         self._held: list[Callable[[], None]] = []

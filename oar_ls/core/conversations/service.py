@@ -2,7 +2,7 @@
 
 import shutil
 import uuid
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 
@@ -25,6 +25,8 @@ from oar_ls.protocol.conversation import Conversation
 from oar_ls.protocol.convert import dumps
 from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.items import Item
+from oar_ls.store.database import Database
+from oar_ls.store.history import History
 from oar_ls.store.journal import copy_transcript
 from oar_ls.store.outputs import output_path, read_output
 from oar_ls.store.search import search
@@ -147,9 +149,14 @@ class Conversations:
     def search(self, query: str) -> list[history.Hit]:
         return search(self._services.store.db, query)
 
-    def export(self, params: history.ExportParams) -> history.ExportResult:
+    async def export(self, params: history.ExportParams) -> history.ExportResult:
         conversation = self.get(params.conversation_id)
-        return export(conversation, *self._services.history(conversation.id).everything(), params.format)
+
+        def write() -> history.ExportResult:
+            with closing(Database(self._services.store.db.path)) as db:
+                return export(conversation, *History(db, conversation.id).everything(), params.format)
+
+        return await anyio.to_thread.run_sync(write)
 
     async def describe(self, conversation_id: str) -> chat.ComposerResult:
         return await picks.describe(self._services.accounts, self.get(conversation_id))

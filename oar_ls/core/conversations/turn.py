@@ -193,7 +193,8 @@ class LiveTurn:
                 await self.snapshot()
             return session
 
-        config = await self._check()
+        async with self._runner.restoring:
+            config = await self._check()
         worker = self._runner.worker_for(config, reattach=self._reattach)
         if self._record.conversation.capabilities.modes != "enforced":
             await self.snapshot()

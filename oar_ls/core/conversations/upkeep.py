@@ -104,9 +104,10 @@ async def _restore(
         raise OarError("busy", "Wait for the turn to end, or stop it, before you undo or redo.")
     if runner.record.history.turn(params.turn_id) is None:
         raise OarError("notFound", "There is no such turn in this conversation.")
-    result = await restore(
-        params, runner.services.editors.is_unsaved, Path(runner.record.conversation.folder)
-    )
+    async with runner.restoring:
+        result = await restore(
+            params, runner.services.editors.is_unsaved, Path(runner.record.conversation.folder)
+        )
     runner.record.update_turn(
         params.turn_id, changes=await runner.services.changes.summary(runner.record.id, params.turn_id)
     )

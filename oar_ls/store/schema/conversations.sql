@@ -61,7 +61,7 @@ CREATE TABLE events (
 ) WITHOUT ROWID;
 
 -- The folded text of finished items, by `items.number`.
-CREATE VIRTUAL TABLE search USING fts5 (text);
+CREATE VIRTUAL TABLE search USING fts5 (text, prefix = '3 4');
 CREATE TRIGGER unindex AFTER DELETE ON items BEGIN DELETE FROM search WHERE rowid = old.number; END;
 
 -- Requests from one server to a conversation's owner, or to another server.
