@@ -144,10 +144,12 @@ def test_the_composer(window, chat, stage):
     (stage.folder / "harbour.py").write_text("MOORINGS = 12\n")
     dropped = stage.file("dropped")
 
+    chat.picker("Mode").press_sequentially("au")
     chat.message.press_sequentially("/comp")
     expect(chat.role("option", name="/compact")).to_be_visible()
     chat.message.press("Enter")
     expect(chat.message).to_have_value("/compact ")
+    expect(chat.picker("Mode")).to_have_value("agent")
 
     chat.message.fill("/nonsense here")
     chat.message.press("Enter")

@@ -36,7 +36,7 @@ export function Composer(): JSX.Element {
   return (
     <>
       {banners?.map(({ text, actions }) => (
-        <Note key={text} tone="warning" brief text={text} actions={actions} />
+        <Note key={text} tone="warning" text={text} actions={actions} />
       ))}
       {refusal && <Note tone="error" text={refusal.message} actions={refusal.actions} />}
       <div class="composer" onFocusIn={() => setVisits(visits + 1)}>
@@ -196,7 +196,9 @@ function PickerView({ picker: { id, label, value, choices, freeText } }: { picke
   const chat = useChat();
   const pick = async (choice: string) => {
     const picked = choice === TYPE_ANOTHER ? await call("prompt", label, value) : choice;
-    if (picked !== undefined) await chat.request("oar/conversation/update", { picks: { [id]: picked } });
+    if (picked === undefined) return;
+    chat.focus.value = "composer";
+    await chat.request("oar/conversation/update", { picks: { [id]: picked } });
   };
   return (
     <span class="picker">

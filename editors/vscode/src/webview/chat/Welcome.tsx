@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { ProviderInfo } from "../../protocol.gen";
 import { call, request } from "../host";
-import { Actions, Brief, Button, Icon } from "../ui/controls";
+import { Actions, Button, Icon } from "../ui/controls";
 import { useFetched } from "../ui/hooks";
 import { fileName } from "../ui/Media";
 import { useChat } from "./chat";
@@ -61,9 +61,7 @@ function Provider({
       <Icon name={ready ? "pass-filled" : "circle-large"} />
       <div class="grow">
         {name}
-        <div class="muted small">
-          <Brief text={status} />
-        </div>
+        <div class="muted small">{status}</div>
       </div>
       {ready &&
         (chat.conversation.value?.provider === id ? (

@@ -90,26 +90,17 @@ export function Actions({ actions = [], lead = true }: { actions?: Action[]; lea
 interface NoteProps {
   tone: "info" | "warning" | "error";
   text: string;
-  brief?: boolean;
+
   actions?: Action[];
   children?: ComponentChildren;
 }
 
-/** Three lines at most, until it is clicked or has the focus. */
-export function Brief({ text }: { text: string }): JSX.Element {
-  return (
-    <p class="plain brief" tabIndex={0}>
-      {text}
-    </p>
-  );
-}
-
-export function Note({ tone, text, brief, actions, children }: NoteProps): JSX.Element {
+export function Note({ tone, text, actions, children }: NoteProps): JSX.Element {
   return (
     <div class={`note ${tone}`} role={tone === "error" ? "alert" : undefined}>
       <Icon name={tone} />
       <div class="grow">
-        {brief ? <Brief text={text} /> : <p class="plain">{text}</p>}
+        <p class="plain">{text}</p>
         <div class="buttons">
           <Actions actions={actions} />
           {children}
@@ -175,6 +166,7 @@ export function Select({ value, choices, onChange, label, id }: SelectProps): JS
       title={label}
       value={value}
       onChange={(event) => change(event.currentTarget)}
+      onKeyPress={ignoreTyping}
     >
       {all.map((choice: Choice) => (
         <option
@@ -188,6 +180,11 @@ export function Select({ value, choices, onChange, label, id }: SelectProps): JS
       ))}
     </select>
   );
+}
+
+/** Letters meant for the composer would otherwise change a closed picker: an "a" would mean Autopilot. */
+function ignoreTyping(event: KeyboardEvent): void {
+  if (event.target === event.currentTarget && /^\S$/.test(event.key)) event.preventDefault();
 }
 
 export function Bar({ fraction, label }: { fraction: number; label: string }): JSX.Element {
