@@ -1,10 +1,13 @@
 """The connection to the shared SQLite database. Statements are short, and run on the event loop."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import anyio
 
 from oar_ls.protocol.errors import OarError
 
@@ -54,21 +57,29 @@ class Database:
             self.connection.executescript(sql)
 
     @contextmanager
-    def transaction(self, *, write: bool = True, durable: bool = False) -> Iterator[None]:
-        """Joins the open one, if any. Never await inside it. A `durable` one also survives a power cut."""
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """Joins the open one, if any. Never await inside it."""
         if self.connection.in_transaction:
             yield
             return
-        if durable:
-            self.run("PRAGMA synchronous = FULL")
         try:
             self.run("BEGIN IMMEDIATE" if write else "BEGIN")
             yield
             self.run("COMMIT")
         finally:
             self.connection.rollback()
-            if durable:
-                self.run("PRAGMA synchronous = NORMAL")
+
+    async def sync(self) -> None:
+        """A commit survives the end of any process. After this, those so far also survive a power cut."""
+
+        def flush() -> None:
+            with Path(f"{self.path}-wal").open("r+b") as log:
+                os.fsync(log)
+
+        try:
+            await anyio.to_thread.run_sync(flush)
+        except OSError as error:
+            raise OarError("storage", f"The history in {self.path} cannot be written: {error}.") from error
 
     def close(self) -> None:
         self.connection.close()

@@ -88,7 +88,7 @@ async def deliver(runner: Runner, params: Delivery) -> chat.SendResult:
     record, message = runner.record, params.message
     if known := record.item(message.id):
         return outcome_of(known)
-    with record.change(durable=True):
+    with record.change():
         if record.conversation.title == NEW_TITLE:
             record.update(title=_title(message))
         record.update(started=True, archived=False, updated_at=now())
@@ -221,7 +221,7 @@ async def resume(runner: Runner, _: chat.ConversationRef) -> None:
 async def answer(runner: Runner, params: chat.AnswerParams) -> None:
     check_text(params.text or "", may_be_empty=True)
     item, given = runner.cards.read(params)
-    with runner.record.change(durable=True):
+    with runner.record.change():
         runner.cards.answer(item, given)
         if item.card and item.card.type == "plan":
             _act_on_plan(runner, item, given)

@@ -55,7 +55,7 @@ class Record:
         return self.turn.id if self.turn else None
 
     @contextmanager
-    def change(self, *, durable: bool = False) -> Iterator[None]:
+    def change(self) -> Iterator[None]:
         """Makes several changes one. Check input before entering, and never await inside."""
         if self._changing:
             yield
@@ -65,7 +65,7 @@ class Record:
         self._changing = True
         seq, listed = self._journal.seq, _listed(self._stored)
         try:
-            with self._services.store.db.transaction(durable=durable):
+            with self._services.store.db.transaction():
                 while self._unsent:
                     item_id, pieces = self._unsent.popitem()
                     self._journal.append(item_id, "".join(pieces))

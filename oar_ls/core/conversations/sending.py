@@ -40,6 +40,7 @@ class Sending:
                 result = SendResult(outcome="command")
             else:
                 result = await self._deliver(conversation, params)
+        await self._services.store.db.sync()  # The agent need not wait for the disk, but the answer does.
         if draft and draft == self._services.listing.draft(conversation.id):  # Else it is the next message.
             self._services.listing.save_draft(conversation.id, "")
         return result
