@@ -74,6 +74,11 @@ class Workbench:
         page = self.context.new_page()
         page.goto(f"{self.url}/?workspace={workspace}" if workspace else f"{self.url}/?folder={home.folder}")
         self.window = Window(page, home)
+        if workspace:
+            # On a workspace's first load, code-server now and then misses its folders.
+            self.window.status.wait_for()
+            if page.get_by_text("You have not yet added a folder").is_visible():
+                return self.open(home, workspace=workspace, settings=settings)
         if home is self.home:
             expect(page.locator(WEBVIEW).first).to_be_visible()
         self.window.show_chat()
