@@ -1,10 +1,12 @@
 """The interface between the core and an adapter. Adapters translate; they hold no rule of the product."""
 
+from base64 import b64encode
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
+import anyio
 from attrs import field, frozen
 
 from oar_ls.protocol.chat import Banner, Picker
@@ -12,11 +14,12 @@ from oar_ls.protocol.common import Mode
 from oar_ls.protocol.conversation import FailureCode
 from oar_ls.protocol.usage import Meter
 from oar_ls.providers.requests import Request
-from oar_ls.providers.updates import Update
+from oar_ls.providers.updates import AgentError, Update
 
 T = TypeVar("T")
 
 Value = str | float | bool
+Json = dict[str, Any]
 
 
 @frozen(kw_only=True)
@@ -73,7 +76,7 @@ class AgentTool:
     name: str
     description: str
     schema: Mapping[str, Any]
-    run: Callable[[Mapping[str, Any]], Awaitable[str]]
+    run: Callable[[Json], Awaitable[str]]
     """May wait for hours. It reports a failure in the text that it returns."""
 
 
@@ -98,6 +101,12 @@ class SessionSpec:
 class Image:
     path: Path
     mime_type: str
+
+    async def base64(self) -> str:
+        try:
+            return await anyio.to_thread.run_sync(lambda: b64encode(self.path.read_bytes()).decode())
+        except OSError as error:
+            raise AgentError("other", f"An attached image could not be read: {error}") from error
 
 
 @frozen(kw_only=True)
@@ -139,7 +148,8 @@ class Session(Protocol):
 class Provider(Protocol):
     """One instance per adapter and server. It is imported and built off the event loop."""
 
-    async def status(self, config: Config) -> Status: ...
+    async def status(self, config: Config) -> Status:
+        """May raise `AgentError` in place of naming a problem."""
 
     def open(self, spec: SessionSpec, host: Host) -> AbstractAsyncContextManager[Session]:
         """Starts an agent, with no model call. One task enters and leaves the context.

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-_LIMIT = 2**20
+LARGEST_SHOWN = 2**20
 
 
 def overwritten(path: Path) -> str:
     """The text that is there now. Empty for a new file, and for one that is too large to show."""
     try:
-        if path.is_file() and path.stat().st_size <= _LIMIT:
+        if path.is_file() and path.stat().st_size <= LARGEST_SHOWN:
             return path.read_bytes().decode(errors="replace")
     except (OSError, ValueError):
         pass

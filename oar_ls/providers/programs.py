@@ -2,15 +2,11 @@
 
 import os
 import re
-import subprocess
 import sys
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
-import anyio
-
-from oar_ls.providers.process import environment, spawn
+from oar_ls.providers.process import environment, output_of
 from oar_ls.providers.row import Command, Program
 
 if sys.platform == "win32":
@@ -89,26 +85,8 @@ def not_found(program: Program, named: str | None = None) -> str:
     return f"{program.name} was not found. Looked for `{name}` on the PATH and in {places}."
 
 
-async def output(argv: Sequence[str], variables: Sequence[str] = ()) -> str:
-    """What a quick command prints. Empty when it cannot run, and cut short when it is not quick."""
-    printed = b""
-    with anyio.move_on_after(30), suppress(OSError):
-        async with spawn(
-            argv,
-            env=environment(*variables),
-            cwd=Path.home(),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        ) as process:
-            assert process.stdout
-            async for chunk in process.stdout:
-                printed += chunk
-    return printed.decode(errors="replace")
-
-
 async def version(program: Program, path: Path) -> str | None:
-    match = _VERSION.search(await output([str(path), "--version"], program.variables))
+    match = _VERSION.search(await output_of([path, "--version"], environment(*program.variables)))
     return match[0] if match else None
 
 
@@ -116,7 +94,7 @@ async def is_offered(program: Program, path: Path, command: Command) -> bool:
     if command.offered_if is None:
         return True
     arguments, pattern = command.offered_if
-    return bool(re.search(pattern, await output([str(path), *arguments], program.variables)))
+    return bool(re.search(pattern, await output_of([path, *arguments], environment(*program.variables))))
 
 
 def job_variables(program: Program) -> list[str]:
@@ -130,6 +108,6 @@ async def folder_written(program: Program, command: Command, runner: Path) -> st
     if command.argv[0] == program.executable:
         return str(runner.resolve().parent)
     if command.argv[0] == "npm":
-        prefix = (await output([str(runner), "prefix", "-g"], job_variables(program))).strip()
-        return prefix or command.writes
+        prefix = await output_of([runner, "prefix", "-g"], environment(*job_variables(program)))
+        return prefix.strip() or command.writes
     return command.writes

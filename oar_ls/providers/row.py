@@ -1,5 +1,6 @@
 """What the core knows of a provider without loading its adapter. Modules that hold rows import no SDK."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
@@ -8,6 +9,28 @@ from attrs import field, frozen
 from oar_ls.protocol.common import Capabilities, Choice, Mode
 from oar_ls.protocol.provider import JobKind
 from oar_ls.providers.base import Config, Model, Value
+
+FULL_AGENT = Capabilities(
+    modes="enforced",
+    local=True,
+    steer=True,
+    questions=True,
+    tasks=True,
+    subagents=True,
+    stop_subagent=True,
+    context="coarse",
+    compaction="shown",
+)
+"""What a vendor's CLI can do when every part of the interface has a counterpart in it."""
+
+DEVICE_CODE = r"\b([A-Z0-9]{4}-[A-Z0-9]{4})\b"
+
+
+def install_script(address: str) -> tuple[str, ...]:
+    """The command that runs a vendor's installer. `address` lacks the script's extension."""
+    if sys.platform == "win32":
+        return ("powershell", "-NoProfile", "-Command", f"irm {address}.ps1 | iex")
+    return ("bash", "-o", "pipefail", "-c", f"curl -fsSL {address}.sh | bash")
 
 
 @frozen(kw_only=True)

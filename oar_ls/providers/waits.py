@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import anyio
 
-from oar_ls.providers.base import Host
+from oar_ls.providers.base import AgentTool, Host, Json
 from oar_ls.providers.requests import Request
 
 log = logging.getLogger(__name__)
@@ -20,9 +20,13 @@ class Waits:
         self._owners: dict[anyio.CancelScope, str | None] = {}
 
     async def decide(self, request: Request[T], owner: str | None = None) -> T | None:
-        return await self.run(self._host.decide(request), owner)
+        return await self._wait(self._host.decide(request), owner)
 
-    async def run(self, work: Awaitable[T], owner: str | None = None) -> T | None:
+    async def run_tool(self, tool: AgentTool, arguments: Json) -> str:
+        result = await self._wait(tool.run(arguments))
+        return "The call was stopped." if result is None else result
+
+    async def _wait(self, work: Awaitable[T], owner: str | None = None) -> T | None:
         """None when it was withdrawn or failed, which never counts as consent."""
         with anyio.CancelScope() as scope:
             self._owners[scope] = owner

@@ -28,9 +28,8 @@ class AgentProvider:
                 options.read(opened)
                 if "delete" in agent.get("agentCapabilities", {}).get("sessionCapabilities", {}):
                     await link.offer("session/delete", sessionId=opened["sessionId"])
-        except (AgentError, RequestError) as error:
-            problem = error if isinstance(error, AgentError) else failure(name, error)
-            return Status(problem=problem.code, text=problem.message)
+        except RequestError as error:
+            raise failure(name, error) from error
         about = agent.get("agentInfo") or {}
         text = f"{about.get('title') or about.get('name') or name} {about.get('version', '')}"
         return Status(text=text.strip(), models=options.models())

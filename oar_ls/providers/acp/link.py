@@ -14,8 +14,9 @@ from anyio.abc import Process, TaskGroup
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from oar_ls import __version__
-from oar_ls.providers.acp.translate import Json
-from oar_ls.providers.process import spawn
+from oar_ls.providers.base import Json
+from oar_ls.providers.lifetime import session_tasks
+from oar_ls.providers.process import Tail, spawn
 from oar_ls.providers.updates import AgentError
 
 log = logging.getLogger(__name__)
@@ -67,19 +68,14 @@ async def connect(
     name: str, argv: Sequence[str], env: Mapping[str, str], folder: Path, handler: Handler
 ) -> AsyncIterator[Link]:
     """Runs an agent for the length of the block, and raises `AgentError` out of it when the agent dies."""
-    try:
-        async with AsyncExitStack() as stack:
-            try:
-                process = await stack.enter_async_context(spawn(argv, env=env, cwd=folder))
-            except OSError as error:
-                raise AgentError("programMissing", f"{name} could not be started: {error}") from error
-            tasks = await stack.enter_async_context(anyio.create_task_group())
-            link = Link(name, process, tasks, handler)
-            stack.callback(tasks.cancel_scope.cancel)
-            stack.push_async_callback(link.close)
-            yield link
-    except BaseExceptionGroup as group:
-        raise group.exceptions[0] from group.exceptions[0].__cause__
+    async with AsyncExitStack() as stack:
+        try:
+            process = await stack.enter_async_context(spawn(argv, env=env, cwd=folder))
+        except OSError as error:
+            raise AgentError("programMissing", f"{name} could not be started: {error}") from error
+        link = Link(name, process, await stack.enter_async_context(session_tasks()), handler)
+        stack.push_async_callback(link.close)
+        yield link
 
 
 class _Pipes:
@@ -94,7 +90,7 @@ class _Pipes:
         self._stdout = BufferedByteReceiveStream(process.stdout)
         self._writing = anyio.Lock(fast_acquire=True)
         self._ended = anyio.Event()
-        self._last_words = b""
+        self._stderr = Tail()
         self._problem = "stopped unexpectedly."
 
     async def send(self, message: dict[str, Any]) -> None:
@@ -125,7 +121,7 @@ class _Pipes:
 
     async def watch(self) -> None:
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(self._read_errors)
+            tasks.start_soon(self._stderr.follow, self._process.stderr)
             tasks.start_soon(self._wait)
             await self._ended.wait()
             await anyio.sleep(0.05)
@@ -137,14 +133,9 @@ class _Pipes:
         raise self._error()
 
     def _error(self) -> AgentError:
-        last_lines = self._last_words.decode(errors="replace").strip().splitlines()[-3:]
+        last_lines = self._stderr.text.splitlines()[-3:]
         return AgentError("crashed", "\n".join([f"{self._name} {self._problem}", *last_lines]))
 
     async def _wait(self) -> None:
         await self._process.wait()
         self._ended.set()
-
-    async def _read_errors(self) -> None:
-        assert self._process.stderr
-        async for chunk in self._process.stderr:
-            self._last_words = (self._last_words + chunk)[-1000:]

@@ -2,8 +2,7 @@
 
 from attrs import define
 
-from oar_ls.providers.acp.translate import Json
-from oar_ls.providers.base import Model
+from oar_ls.providers.base import Json, Model
 
 
 @define

@@ -1,39 +1,21 @@
 """The catalog rows of Grok and of the user's own agents."""
 
 import json
-import sys
 from collections.abc import Mapping, Sequence
 
 from oar_ls.protocol.common import Capabilities
 from oar_ls.providers.base import Model
-from oar_ls.providers.row import Command, Program, Row, Setting
+from oar_ls.providers.row import DEVICE_CODE, FULL_AGENT, Command, Program, Row, Setting, install_script
 
 GROK_VARIABLES = ("GROK_*",)
 
-_GROK_CAPABILITIES = Capabilities(
-    modes="enforced",
-    local=True,
-    steer=True,
-    questions=True,
-    tasks=True,
-    subagents=True,
-    stop_subagent=True,
-    context="coarse",
-    compaction="shown",
-)
-
-_GROK_INSTALLER = (
-    ("powershell", "-NoProfile", "-Command", "irm https://x.ai/cli/install.ps1 | iex")
-    if sys.platform == "win32"
-    else ("bash", "-o", "pipefail", "-c", "curl -fsSL https://x.ai/cli/install.sh | bash")
-)
 
 GROK = Row(
     id="grok",
     name="Grok",
     summary="The Grok CLI, on your grok.com login.",
     adapter="oar_ls.providers.acp.grok.provider:GrokProvider",
-    capabilities=lambda config, model: _GROK_CAPABILITIES,
+    capabilities=lambda config, model: FULL_AGENT,
     settings=(
         Setting(
             id="monthly_budget_usd",
@@ -47,11 +29,9 @@ GROK = Row(
         executable="grok",
         places=("~/.grok/bin",),
         commands={
-            "install": Command(argv=_GROK_INSTALLER, writes="~/.grok"),
+            "install": Command(argv=install_script("https://x.ai/cli/install"), writes="~/.grok"),
             "update": Command(argv=("grok", "update"), writes="~/.grok"),
-            "signIn": Command(
-                argv=("grok", "login", "--device-auth"), code_pattern=r"\b([A-Z0-9]{4}-[A-Z0-9]{4})\b"
-            ),
+            "signIn": Command(argv=("grok", "login", "--device-auth"), code_pattern=DEVICE_CODE),
             "signOut": Command(argv=("grok", "logout")),
         },
         variables=GROK_VARIABLES,

@@ -8,13 +8,15 @@ from typing import Any, ClassVar, Self
 import anyio
 from acp import RequestError
 
-from oar_ls.providers.acp import failures, forms, tools
+from oar_ls.providers import forms, mcp
+from oar_ls.providers.acp import failures, loopback
 from oar_ls.providers.acp.link import Link, connect
 from oar_ls.providers.acp.options import Options
-from oar_ls.providers.acp.translate import Json, Stream, standard_call, text_of
+from oar_ls.providers.acp.translate import Stream, standard_call, text_of
 from oar_ls.providers.acp.verbatim import defuse
-from oar_ls.providers.base import AgentTool, Host, Prompt, SessionSpec
+from oar_ls.providers.base import Host, Json, Prompt, SessionSpec
 from oar_ls.providers.requests import Permission, Verdict
+from oar_ls.providers.shapes import with_instructions
 from oar_ls.providers.updates import (
     AgentError,
     Delivered,
@@ -82,8 +84,9 @@ class AcpSession:
     async def session_params(self, agent: Json, stack: AsyncExitStack) -> Json:
         """What opening a session takes, beyond its folder."""
         http = agent.get("agentCapabilities", {}).get("mcpCapabilities", {}).get("http")
-        wanted = http and self.spec.tools
-        return {"mcpServers": [await stack.enter_async_context(tools.served(self.on_mcp))] if wanted else []}
+        if not (http and self.spec.tools):
+            return {"mcpServers": []}
+        return {"mcpServers": [await stack.enter_async_context(loopback.served(self.on_mcp))]}
 
     async def _open(self, agent: Json, params: Json) -> None:
         params = {"cwd": str(self.spec.folder), **params}
@@ -165,11 +168,7 @@ class AcpSession:
     async def prompt_params(self, prompt: Prompt) -> Json:
         text = prompt.text
         if prompt.verbatim:
-            if self.instructions:
-                text, self.instructions = (
-                    f"<instructions>\n{self.instructions}\n</instructions>\n\n{text}",
-                    "",
-                )
+            text, self.instructions = with_instructions(self.instructions, text), ""
             text = await anyio.to_thread.run_sync(defuse, text, self.spec.folder)
         return {"prompt": [{"type": "text", "text": text}]}
 
@@ -248,14 +247,10 @@ class AcpSession:
     async def on_form(self, params: Json) -> Json:
         if "requestedSchema" not in params:
             return {"action": "decline"}
-        return forms.reply(params, await self.waits.decide(forms.questions(params), self.id))
+        return forms.response(params, await self.waits.decide(forms.questions(params, strict=True), self.id))
 
     async def on_mcp(self, message: Json) -> Json:
-        return await tools.respond(message, self.spec.tools, self._run_tool)
-
-    async def _run_tool(self, tool: AgentTool, arguments: Json) -> str:
-        result = await self.waits.run(tool.run(arguments))
-        return "The call was stopped." if result is None else result
+        return await mcp.respond(message, self.spec.tools, self.waits.run_tool)
 
 
 def outcome(request: Json, verdict: Verdict | None) -> Json:

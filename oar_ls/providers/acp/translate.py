@@ -1,16 +1,16 @@
 """The protocol's standard updates, in our terms. No I/O."""
 
-import json
 import logging
 import shlex
 import uuid
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Literal
+from collections.abc import Callable, Iterator
 
 from oar_ls.protocol.common import Choice
-from oar_ls.protocol.conversation import ContextUse, Todo
+from oar_ls.protocol.conversation import ContextUse
 from oar_ls.protocol.items import ToolKind
+from oar_ls.providers.base import Json
 from oar_ls.providers.requests import FileEdit, ToolCall
+from oar_ls.providers.shapes import detail_of, slash_command, todo
 from oar_ls.providers.updates import (
     CommandsListed,
     ContextChanged,
@@ -24,7 +24,6 @@ from oar_ls.providers.updates import (
 
 log = logging.getLogger(__name__)
 
-Json = Mapping[str, Any]
 
 _KINDS: dict[str, ToolKind] = {
     "read": "read",
@@ -37,10 +36,6 @@ _KINDS: dict[str, ToolKind] = {
     "think": "internal",
     "switch_mode": "internal",
 }
-_TODO_STATES: dict[str, Literal["pending", "running", "completed"]] = {
-    "in_progress": "running",
-    "completed": "completed",
-}
 
 
 def text_of(call: Json) -> str:
@@ -51,10 +46,6 @@ def text_of(call: Json) -> str:
 def edits_of(call: Json) -> list[FileEdit]:
     diffs = [part for part in call.get("content") or () if part.get("type") == "diff"]
     return [FileEdit(diff["path"], diff.get("oldText") or "", diff["newText"]) for diff in diffs]
-
-
-def detail_of(arguments: object) -> str | None:
-    return json.dumps(arguments, indent=2, ensure_ascii=False) if arguments else None
 
 
 def standard_call(call: Json, parent_id: str | None = None) -> ToolCall:
@@ -151,17 +142,11 @@ class Stream:
     def _state(self, update: Json) -> Iterator[Update]:
         match update:
             case {"entries": entries}:
-                states = [_TODO_STATES.get(entry.get("status"), "pending") for entry in entries]
-                yield TodosChanged(
-                    [Todo(text=e["content"], status=s) for e, s in zip(entries, states, strict=True)]
-                )
+                yield TodosChanged([todo(entry["content"], entry.get("status")) for entry in entries])
             case {"used": used} if used:
                 yield ContextChanged(ContextUse(used=used, limit=update.get("size") or None))
             case {"availableCommands": listed}:
-                commands = [
-                    Choice(id=each["name"], label=f"/{each['name']}", description=each.get("description"))
-                    for each in listed
-                ]
+                commands = [slash_command(each) for each in listed]
                 if commands != self._commands:
                     self._commands = commands
                     yield CommandsListed(commands)

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
 
 import anyio
 
 from oar_ls.protocol.usage import Meter
-from oar_ls.providers.base import Config, Model
+from oar_ls.providers.base import Config, Json, Model
 from oar_ls.providers.claude import failures, options
 from oar_ls.providers.claude.rows import DEEPSEEK, EFFORTS
 
@@ -24,7 +23,7 @@ async def anthropic_models(config: Config) -> list[Model]:
     ]
 
 
-def _efforts(model: Mapping[str, Any]) -> list[str]:
+def _efforts(model: Json) -> list[str]:
     levels = (model.get("capabilities") or {}).get("effort") or {}
     return [level for level in EFFORTS if (levels.get(level) or {}).get("supported")]
 
@@ -40,15 +39,15 @@ async def deepseek_balance(config: Config) -> list[Meter]:
     return [Meter(label="Balance", text=f"{each['total_balance']} {each['currency']}") for each in balances]
 
 
-async def _get_deepseek(config: Config, path: str) -> dict[str, Any]:
+async def _get_deepseek(config: Config, path: str) -> Json:
     root = options.base_url(config).removesuffix("/anthropic")
     return await _get(f"{root}/{path}", {"Authorization": f"Bearer {config.api_key}"})
 
 
-async def _get(url: str, headers: Mapping[str, str]) -> dict[str, Any]:
+async def _get(url: str, headers: Mapping[str, str]) -> Json:
     """Raises `AgentError` for a bad key or no connection. Any other refusal gives an empty answer."""
 
-    def get() -> dict[str, Any]:
+    def get() -> Json:
         from http.client import HTTPException
         from urllib.error import HTTPError
         from urllib.request import Request, urlopen

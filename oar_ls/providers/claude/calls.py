@@ -1,16 +1,13 @@
 """Claude Code's tools, in the policy's terms."""
 
-import json
 import os
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+from oar_ls.providers.base import Json
+from oar_ls.providers.mcp import SERVER
 from oar_ls.providers.requests import FileEdit, ToolCall
-
-SERVER = "oar"
-"""The name under which our own tools are served."""
+from oar_ls.providers.shapes import detail_of
 
 ASK, PLAN, TODOS = "AskUserQuestion", "ExitPlanMode", "TodoWrite"
 NOT_CALLS = frozenset({ASK, PLAN, TODOS})
@@ -29,7 +26,7 @@ class Calls:
         self._ours = {f"mcp__{SERVER}__{name}": name for name in our_tools}
 
     def describe(
-        self, call_id: str, name: str, given: Mapping[str, Any], parent_id: str | None, cwd: str | None = None
+        self, call_id: str, name: str, given: Json, parent_id: str | None, cwd: str | None = None
     ) -> ToolCall:
         """`cwd` is where the agent's shell is, which its relative paths start from."""
         cwd = None if cwd == self.folder else cwd
@@ -58,9 +55,8 @@ class Calls:
                 paths = [root, *(str(Path(root, pattern)) for pattern in patterns)]
                 return call(kind="read", paths=paths, title=f"{name} {text('pattern')}")
             case "Bash" | "Monitor" if text("command"):
-                return call(
-                    kind="command", command=text("command"), cwd=cwd, detail=text("description") or None
-                )
+                purpose = text("description") or None
+                return call(kind="command", command=text("command"), cwd=cwd, detail=purpose)
             case "WebFetch":
                 return call(kind="network", url=text("url"), title=f"Fetch {text('url')}")
             case "WebSearch":
@@ -68,7 +64,7 @@ class Calls:
             # A subagent that is isolated makes a git worktree, or runs where our policy does not.
             case "Agent" | "Task" if not given.get("isolation"):
                 return call(kind="subagent", title=text("description"), detail=text("prompt"))
-        detail = json.dumps(given, indent=2, ensure_ascii=False) if given else None
+        detail = detail_of(given)
         if name in self._ours:
             return call(kind="internal", name=self._ours[name], detail=detail)
         return call(kind="internal" if name in _BOOKKEEPING else "other", detail=detail)

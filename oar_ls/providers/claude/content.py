@@ -1,22 +1,13 @@
 """A prompt as the content of a Messages API message."""
 
-import base64
-from typing import Any
-
-import anyio
-
-from oar_ls.providers.base import Image, Prompt
-from oar_ls.providers.updates import AgentError
+from oar_ls.providers.base import Image, Json, Prompt
 
 
-async def content_blocks(prompt: Prompt) -> list[dict[str, Any]]:
-    try:
-        blocks = [await anyio.to_thread.run_sync(_image_block, image) for image in prompt.images]
-    except OSError as error:
-        raise AgentError("other", f"An attached image could not be read: {error}") from error
+async def content_blocks(prompt: Prompt) -> list[Json]:
+    blocks = [await _image_block(image) for image in prompt.images]
     return [*blocks, {"type": "text", "text": prompt.text}] if prompt.text else blocks
 
 
-def _image_block(image: Image) -> dict[str, Any]:
-    data = base64.b64encode(image.path.read_bytes()).decode()
+async def _image_block(image: Image) -> Json:
+    data = await image.base64()
     return {"type": "image", "source": {"type": "base64", "media_type": image.mime_type, "data": data}}

@@ -1,20 +1,14 @@
 """Failures, classified by status and code. Claude Code's own wording often points at the wrong cure."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from oar_ls.protocol.conversation import FailureCode
+from oar_ls.providers.base import Json
+from oar_ls.providers.shapes import FAILURE_BY_STATUS
 from oar_ls.providers.updates import AgentError
 
 SIGNED_OUT = "Claude Code is not signed in to a claude.ai plan."
 
-_BY_STATUS: Mapping[int | None, FailureCode] = {
-    401: "badKey",
-    402: "noBalance",
-    429: "rateLimited",
-    503: "overloaded",
-    529: "overloaded",
-}
 _BY_KIND: Mapping[str | None, FailureCode] = {
     "authentication_failed": "badKey",
     "billing_error": "noBalance",
@@ -27,7 +21,7 @@ _BY_KIND: Mapping[str | None, FailureCode] = {
 def api_failure(
     status: int | None, text: str, *, kind: str | None = None, subscription: bool = False
 ) -> AgentError:
-    code = _BY_STATUS.get(status) or _BY_KIND.get(kind) or "other"
+    code = FAILURE_BY_STATUS.get(status) or _BY_KIND.get(kind) or "other"
     if code == "badKey" and subscription:
         return AgentError("signedOut", "The claude.ai login is missing or has expired.")
     if code == "badKey":
@@ -43,9 +37,7 @@ def unreachable(url: str | None) -> AgentError:
     )
 
 
-def result_failure(
-    result: Mapping[str, Any], reply: Mapping[str, Any], *, subscription: bool
-) -> AgentError | None:
+def result_failure(result: Json, reply: Json, *, subscription: bool) -> AgentError | None:
     """What went wrong in a turn. `reply` is the last message that Claude Code made up to report an error."""
     if not result.get("is_error") or str(result.get("terminal_reason")).startswith("aborted"):
         return None
@@ -64,4 +56,4 @@ def exit_failure(status: int | None, complaint: str) -> AgentError:
     if "No conversation found" in complaint:
         return AgentError("sessionLost", "Claude Code no longer has this session.")
     how = f"signal {-status}" if status and status < 0 else f"exit status {status}"
-    return AgentError("crashed", f"Claude Code ended unexpectedly ({how}). {complaint.strip()}".strip())
+    return AgentError("crashed", f"Claude Code ended unexpectedly ({how}). {complaint}".strip())

@@ -12,21 +12,19 @@ from pathlib import Path
 import anyio
 from attrs import evolve
 
-from oar_ls import __version__
-from oar_ls.protocol.common import Choice
-from oar_ls.protocol.items import Question
-from oar_ls.providers.base import AgentTool, Host
-from oar_ls.providers.claude.calls import ASK, NOT_CALLS, PLAN, SERVER, Calls
-from oar_ls.providers.claude.wire import Json
+from oar_ls.providers import mcp, questions
+from oar_ls.providers.base import AgentTool, Host, Json
+from oar_ls.providers.claude.calls import ASK, NOT_CALLS, PLAN, Calls
+from oar_ls.providers.overwrites import LARGEST_SHOWN, overwritten
 from oar_ls.providers.requests import Permission, Questions, ToolCall, Verdict
 from oar_ls.providers.updates import PlanProposed
 
 log = logging.getLogger(__name__)
 
-_LARGEST_SHOWN = 2**20
 _THREE_WEEKS = 21 * 24 * 3600
 """In seconds. Claude Code's timers overflow a few days later."""
 
+_ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 HOOKS = {"PreToolUse": [{"hookCallbackIds": ["policy"], "timeout": _THREE_WEEKS, "onFailure": "block"}]}
 
 
@@ -34,7 +32,7 @@ class Gate:
     def __init__(self, host: Host, calls: Calls, tools: Sequence[AgentTool]) -> None:
         self._host = host
         self._calls = calls
-        self._tools = {tool.name: tool for tool in tools}
+        self._tools = tools
         self._known: set[str] = set()
         self._allowed: dict[str, tuple[ToolCall, str | None]] = {}
         """By id, a call between the hook and the prompt, and the folder that it was made in."""
@@ -45,11 +43,9 @@ class Gate:
                 return await self._before_tool(request["input"])
             case "can_use_tool":
                 return await self._prompt(request)
-            case "mcp_message" if request["server_name"] == SERVER:
-                message = request["message"]
-                return {
-                    "mcp_response": {"jsonrpc": "2.0", "id": message.get("id"), **await self._serve(message)}
-                }
+            case "mcp_message" if request["server_name"] == mcp.SERVER:
+                response = await mcp.respond(request["message"], self._tools, meta=_ALWAYS_LOADED)
+                return {"mcp_response": response}
             case "elicitation":
                 return {"action": "decline"}
         raise ValueError(f"oar-ls does not answer {request['subtype']}")
@@ -71,9 +67,8 @@ class Gate:
         if not plan:
             return _ruling("deny", "There is no plan yet. Write it to the plan file first.")
         self._host.emit(PlanProposed(plan))
-        return _ruling("deny", "The user has the plan, and will answer in their next message.") | {
-            "continue": False
-        }
+        ruling = _ruling("deny", "The user has the plan, and will answer in their next message.")
+        return ruling | {"continue": False}
 
     async def _prompt(self, request: Json) -> Json:
         name, given = request["tool_name"], request["input"]
@@ -106,36 +101,17 @@ class Gate:
         path = Path(self._calls.folder, edit.path)
         if not path.is_file():
             return call
-        if edit.path not in self._known or path.stat().st_size > _LARGEST_SHOWN:
+        if edit.path not in self._known or path.stat().st_size > LARGEST_SHOWN:
             return evolve(call, detail="This replaces a file that exists.")
-        return evolve(call, edits=[evolve(edit, before=path.read_text("utf-8", "replace"))])
+        return evolve(call, edits=[evolve(edit, before=overwritten(path))])
 
     async def _ask(self, given: Json) -> Json:
-        questions = [_question(str(number), asked) for number, asked in enumerate(given["questions"], 1)]
-        answers = await self._host.decide(Questions(questions))
+        asked = questions.numbered(given)
+        answers = await self._host.decide(Questions(asked))
         if not any(answers.values()):
-            return {"behavior": "deny", "message": "The user chose not to answer."}
-        by_text = {question.text: ", ".join(answers.get(question.id, ())) for question in questions}
+            return {"behavior": "deny", "message": questions.DECLINED}
+        by_text = {question.text: ", ".join(answers.get(question.id, ())) for question in asked}
         return {"behavior": "allow", "updatedInput": given | {"answers": by_text}}
-
-    async def _serve(self, message: Json) -> Json:
-        """The part of MCP that a server with only tools needs."""
-        params = message.get("params") or {}
-        match message.get("method", ""):
-            case "initialize":
-                server = {
-                    "capabilities": {"tools": {}},
-                    "serverInfo": {"name": SERVER, "version": __version__},
-                }
-                return {"result": {"protocolVersion": params["protocolVersion"], **server}}
-            case "tools/list":
-                return {"result": {"tools": [_listing(tool) for tool in self._tools.values()]}}
-            case "tools/call":
-                text = await self._tools[params["name"]].run(params.get("arguments") or {})
-                return {"result": {"content": [{"type": "text", "text": text}]}}
-            case method if method == "ping" or "id" not in message:
-                return {"result": {}}
-        return {"error": {"code": -32601, "message": "Method not found"}}
 
 
 def _ruling(decision: str, reason: str = "") -> Json:
@@ -145,21 +121,3 @@ def _ruling(decision: str, reason: str = "") -> Json:
         "permissionDecisionReason": reason,
     }
     return {"hookSpecificOutput": output}
-
-
-def _question(question_id: str, asked: Json) -> Question:
-    return Question(
-        id=question_id,
-        text=asked["question"],
-        header=asked.get("header"),
-        multiple=bool(asked.get("multiSelect")),
-        choices=[
-            Choice(id=option["label"], label=option["label"], description=option.get("description"))
-            for option in asked.get("options", ())
-        ],
-    )
-
-
-def _listing(tool: AgentTool) -> Json:
-    listing = {"name": tool.name, "description": tool.description, "inputSchema": dict(tool.schema)}
-    return listing | {"_meta": {"anthropic/alwaysLoad": True}}

@@ -4,20 +4,19 @@ import hashlib
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
-import anyio
-
+from oar_ls.providers import programs
 from oar_ls.providers.base import Config, SessionSpec
 from oar_ls.providers.claude import options
-from oar_ls.providers.claude.rows import bundled_program
+from oar_ls.providers.claude.rows import PROGRAM, bundled_program
 from oar_ls.providers.claude.wire import Wire
-from oar_ls.providers.process import environment, spawn
+from oar_ls.providers.lifetime import session_tasks
+from oar_ls.providers.process import spawn
 from oar_ls.providers.updates import AgentError
 
 OLDEST = (2, 1, 358)
@@ -40,17 +39,11 @@ async def choose_program(config: Config) -> str:
 
 
 async def _is_supported(program: Path) -> bool:
-    with suppress(OSError), anyio.move_on_after(20):
+    with suppress(OSError):
         key = (os.path.realpath(program), program.stat().st_mtime_ns)
-        if key not in _supported:
-            quiet = subprocess.DEVNULL
-            async with spawn([program, "--version"], env=environment(), stdin=quiet, stderr=quiet) as process:
-                assert process.stdout
-                found = re.search(
-                    rb"(\d+)\.(\d+)\.(\d+)", b"".join([chunk async for chunk in process.stdout])
-                )
-            _supported[key] = bool(found and tuple(map(int, found.groups())) >= OLDEST)
-        return _supported[key]
+        if key not in _supported and (version := await programs.version(PROGRAM, program)):
+            _supported[key] = tuple(map(int, re.findall(r"\d+", version))) >= OLDEST
+        return _supported.get(key, False)
     return False
 
 
@@ -72,15 +65,8 @@ async def launch(spec: SessionSpec, *extra: str, online: bool = False) -> AsyncI
                 )
         except OSError as error:
             raise _start_failure(spec, program, error) from error
-        try:
-            async with anyio.create_task_group() as tasks:
-                yield Wire(process, tasks)
-                tasks.cancel_scope.cancel()
-        except ExceptionGroup as group:
-            first: Exception = group
-            while isinstance(first, ExceptionGroup):
-                first = first.exceptions[0]
-            raise first from first.__cause__
+        async with session_tasks() as tasks:
+            yield Wire(process, tasks)
 
 
 def _private_file(folder: Path, suffix: str, text: str) -> str:

@@ -1,11 +1,10 @@
 """Token counts, costs, the context gauge and plan windows, from Claude Code's figures."""
 
-from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
 
 from oar_ls.protocol.conversation import ContextPart, ContextUse
 from oar_ls.protocol.usage import Meter
+from oar_ls.providers.base import Json
 from oar_ls.providers.updates import Spend
 
 _WINDOWS = {
@@ -17,18 +16,7 @@ _WINDOWS = {
 }
 
 
-def call_spend(model: str, usage: Mapping[str, Any]) -> Spend:
-    """From the `usage` of a Messages API response."""
-    return Spend(
-        model=model,
-        input=usage.get("input_tokens") or 0,
-        output=usage.get("output_tokens") or 0,
-        cache_read=usage.get("cache_read_input_tokens") or 0,
-        cache_write=usage.get("cache_creation_input_tokens") or 0,
-    )
-
-
-def settled_spends(by_model: Mapping[str, Any], *, priced: bool) -> list[Spend]:
+def settled_spends(by_model: Json, *, priced: bool) -> list[Spend]:
     """Claude Code guesses a Claude price for a model that it does not know. That figure is left out."""
     return [
         Spend(
@@ -43,7 +31,7 @@ def settled_spends(by_model: Mapping[str, Any], *, priced: bool) -> list[Spend]:
     ]
 
 
-def context_use(used: int, report: Mapping[str, Any]) -> ContextUse:
+def context_use(used: int, report: Json) -> ContextUse:
     """`used` is the model's own count. `report` sizes what every request carries; the rest is messages."""
     fixed = {
         category["name"]: category["tokens"]
@@ -62,7 +50,7 @@ def context_use(used: int, report: Mapping[str, Any]) -> ContextUse:
     )
 
 
-def streamed_windows(info: Mapping[str, Any]) -> list[Meter]:
+def streamed_windows(info: Json) -> list[Meter]:
     """From a `rate_limit_event`, which counts in fractions and seconds."""
     return [
         _meter(name, window["utilization"], window.get("resetsAt"))
@@ -71,7 +59,7 @@ def streamed_windows(info: Mapping[str, Any]) -> list[Meter]:
     ]
 
 
-def reported_windows(limits: Mapping[str, Any]) -> list[Meter]:
+def reported_windows(limits: Json) -> list[Meter]:
     """From `get_usage`, which counts in percent and dates."""
     scoped = {f"Week, {window['display_name']}": window for window in limits.get("model_scoped") or ()}
     return [

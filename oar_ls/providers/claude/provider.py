@@ -6,31 +6,29 @@ from contextlib import asynccontextmanager
 import anyio
 
 from oar_ls.protocol.usage import Meter
-from oar_ls.providers.base import Config, Host, Model, SessionSpec, Status
+from oar_ls.providers.base import Config, Host, Json, Model, SessionSpec, Status
 from oar_ls.providers.claude import account, failures, metering, options
 from oar_ls.providers.claude.launch import choose_program, launch
 from oar_ls.providers.claude.rows import DEEPSEEK
 from oar_ls.providers.claude.session import ClaudeSession, on_plan
-from oar_ls.providers.claude.wire import Json, RefusedError
+from oar_ls.providers.claude.wire import RefusedError
 from oar_ls.providers.updates import AgentError
 
 _PATIENCE = 45
+_BARE = ("--setting-sources=", "--strict-mcp-config")
 
 
 class ClaudeProvider:
     async def status(self, config: Config) -> Status:
-        try:
-            if options.on_subscription(config):
-                return _plan_status(await _enquire(config))
-            if not config.api_key:
-                return Status(problem="notConfigured", text="There is no API key.")
-            if config.provider == DEEPSEEK.id:
-                await choose_program(config)
-                return Status(text="Using an API key", models=await account.deepseek_models(config))
-            by_version = await account.anthropic_models(config)
-            return Status(text="Using an API key", models=_models(await _enquire(config)) + by_version)
-        except AgentError as error:
-            return Status(problem=error.code, text=error.message)
+        if options.on_subscription(config):
+            return _plan_status(await _enquire(config))
+        if not config.api_key:
+            return Status(problem="notConfigured", text="There is no API key.")
+        if config.provider == DEEPSEEK.id:
+            await choose_program(config)
+            return Status(text="Using an API key", models=await account.deepseek_models(config))
+        by_version = await account.anthropic_models(config)
+        return Status(text="Using an API key", models=_models(await _enquire(config)) + by_version)
 
     async def usage(self, config: Config) -> list[Meter]:
         if config.provider == DEEPSEEK.id:
@@ -58,9 +56,7 @@ async def _enquire(config: Config, question: str | None = None) -> Json:
     spec = SessionSpec(config=config, folder=config.data, files=config.data, trusted=False, model="")
     try:
         with anyio.fail_after(_PATIENCE):
-            async with launch(
-                spec, "--setting-sources=", "--strict-mcp-config", online=bool(question)
-            ) as wire:
+            async with launch(spec, *_BARE, online=bool(question)) as wire:
                 wire.listen(lambda _: None, refuse)
                 greeting = await wire.ask("initialize")
                 return await wire.ask(question, skip_behaviors=True) if question else greeting

@@ -4,9 +4,11 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from attrs import evolve
+
 from oar_ls.protocol.common import Capabilities
 from oar_ls.providers.base import Config, Model
-from oar_ls.providers.row import Command, Program, Row, Setting
+from oar_ls.providers.row import FULL_AGENT, Command, Program, Row, Setting, install_script
 
 ANTHROPIC_URL = "https://api.anthropic.com"
 DEEPSEEK_URL = "https://api.deepseek.com/anthropic"
@@ -33,12 +35,7 @@ PROGRAM = Program(
     executable="claude",
     places=("~/.local/bin", "~/.claude/local"),
     commands={
-        "install": Command(
-            argv=("powershell", "-NoProfile", "-Command", "irm https://claude.ai/install.ps1 | iex")
-            if _WINDOWS
-            else ("bash", "-o", "pipefail", "-c", "curl -fsSL https://claude.ai/install.sh | bash"),
-            writes="~/.local/bin",
-        ),
+        "install": Command(argv=install_script("https://claude.ai/install"), writes="~/.local/bin"),
         "update": Command(argv=("claude", "update")),
         "nativeInstall": Command(
             argv=("claude", "install"),
@@ -57,18 +54,8 @@ PROGRAM = Program(
 
 
 def _capabilities(config: Config, model: str) -> Capabilities:
-    return Capabilities(
-        modes="enforced",
-        local=True,
-        steer=True,
-        questions=True,
-        tasks=True,
-        subagents=True,
-        stop_subagent=True,
-        context="exact",
-        compaction="settable",
-        images="path" if model.startswith(DEEPSEEK_PRO) else "inline",
-    )
+    sees = not model.startswith(DEEPSEEK_PRO)
+    return evolve(FULL_AGENT, context="exact", compaction="settable", images="inline" if sees else "path")
 
 
 def _window(default: int | None = None) -> Setting:

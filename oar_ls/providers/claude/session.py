@@ -11,14 +11,15 @@ from pathlib import Path
 import anyio
 
 from oar_ls.providers import updates
-from oar_ls.providers.base import Host, Prompt, SessionSpec
+from oar_ls.providers.base import Host, Json, Prompt, SessionSpec
 from oar_ls.providers.claude import failures, options
-from oar_ls.providers.claude.calls import SERVER, Calls
+from oar_ls.providers.claude.calls import Calls
 from oar_ls.providers.claude.content import content_blocks
 from oar_ls.providers.claude.gate import HOOKS, Gate
 from oar_ls.providers.claude.rows import DEEPSEEK
 from oar_ls.providers.claude.translate import Translator
-from oar_ls.providers.claude.wire import Json, RefusedError, Wire
+from oar_ls.providers.claude.wire import RefusedError, Wire
+from oar_ls.providers.mcp import SERVER
 from oar_ls.providers.updates import AgentError
 
 log = logging.getLogger(__name__)
@@ -49,8 +50,7 @@ class ClaudeSession:
         self._connected = False
         self._error: AgentError | None = None
 
-    async def start(self) -> Json:
-        """Shakes hands, and returns what Claude Code says of itself."""
+    async def start(self) -> None:
         self._wire.listen(self._take, Gate(self._host, self._calls, self._spec.tools).answer)
         try:
             greeting = await self._wire.ask(
@@ -67,7 +67,6 @@ class ClaudeSession:
         if self._subscription and not on_plan(greeting):
             raise AgentError("signedOut", failures.SIGNED_OUT)
         self._translator.list_commands(greeting.get("commands", ()))
-        return greeting
 
     async def prompt(self, prompt: Prompt) -> None:
         self._open = True

@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from oar_ls.protocol.common import Choice
-from oar_ls.protocol.conversation import TaskStatus, Todo
+from oar_ls.protocol.conversation import TaskStatus
 from oar_ls.providers import updates
+from oar_ls.providers.base import Json
 from oar_ls.providers.claude import metering
 from oar_ls.providers.claude.calls import NOT_CALLS, TODOS, Calls, edits_made
-from oar_ls.providers.claude.wire import Json
+from oar_ls.providers.shapes import call_spend, slash_command, todo
 
 log = logging.getLogger(__name__)
 
@@ -109,7 +109,7 @@ class Translator:
 
     def list_commands(self, commands: Sequence[Json]) -> None:
         choices = [
-            Choice(id=command["name"], label=f"/{command['name']}", description=command.get("description"))
+            slash_command(command)
             for command in commands
             if command["name"] not in _NOT_OFFERED and not command["name"].startswith("_")
         ]
@@ -121,7 +121,7 @@ class Translator:
             self._block = None
 
     def _book(self, message: Json) -> updates.Spend:
-        spend = metering.call_spend(message["model"], message.get("usage") or {})
+        spend = call_spend(message["model"], message.get("usage") or {})
         self._emit(updates.Spent(message["id"], spend))
         return spend
 
@@ -157,7 +157,8 @@ class Translator:
             if call["name"] not in NOT_CALLS:
                 self._emit(updates.ToolEnded(call["id"], ok, _output(block, details), edits_made(details)))
             elif call["name"] == TODOS and ok and not frame.get("parent_tool_use_id"):
-                self._emit(updates.TodosChanged([_todo(todo) for todo in call["input"]["todos"]]))
+                todos = [todo(each["content"], each["status"]) for each in call["input"]["todos"]]
+                self._emit(updates.TodosChanged(todos))
 
     def _task_started(self, frame: Json) -> None:
         task_id, call_id = frame["task_id"], frame.get("tool_use_id")
@@ -196,9 +197,3 @@ def _output(block: Json, details: object) -> str:
     if isinstance(content, str):
         return _FRAMING.sub("", content) if block.get("is_error") else content
     return "\n".join(part.get("text") or f"[{part['type']}]" for part in content)
-
-
-def _todo(todo: Json) -> Todo:
-    if todo["status"] == "in_progress":
-        return Todo(text=todo["content"], status="running")
-    return Todo(text=todo["content"], status="completed" if todo["status"] == "completed" else "pending")

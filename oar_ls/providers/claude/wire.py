@@ -10,20 +10,20 @@ import json
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
 
 import anyio
 from anyio.abc import Process, TaskGroup
+from anyio.streams.buffered import BufferedByteReceiveStream
 
+from oar_ls.providers.base import Json
 from oar_ls.providers.claude.failures import exit_failure
+from oar_ls.providers.process import Tail
 from oar_ls.providers.updates import AgentError
 
 log = logging.getLogger(__name__)
 
-Json = dict[str, Any]
 
 LINE_LIMIT = 128 * 2**20
-_STDERR_KEPT = 2000
 
 
 class RefusedError(Exception):
@@ -37,7 +37,7 @@ class Wire:
         self._numbers = itertools.count()
         self._asked: dict[str, asyncio.Future[Json]] = {}
         self._answering: dict[str, anyio.CancelScope] = {}
-        self._complaint = b""
+        self._stderr = Tail()
 
     def listen(self, take: Callable[[Json], None], answer: Callable[[Json], Awaitable[Json]]) -> None:
         """Passes on frames and requests. When the program ends, the task group fails with `AgentError`."""
@@ -68,26 +68,18 @@ class Wire:
     async def _read(self) -> None:
         assert self._process.stdout
         async with anyio.create_task_group() as draining:
-            draining.start_soon(self._read_errors)
-            partial = bytearray()
-            async for chunk in self._process.stdout:
-                *lines, rest = chunk.split(b"\n")
-                if lines and partial:
-                    lines[0] = bytes(partial) + lines[0]
-                    partial.clear()
-                partial += rest
-                for line in lines:
-                    self._route(line)
-                if len(partial) > LINE_LIMIT:
-                    raise AgentError("crashed", f"Claude Code sent a message of over {LINE_LIMIT >> 20} MB.")
+            draining.start_soon(self._stderr.follow, self._process.stderr)
+            lines = BufferedByteReceiveStream(self._process.stdout)
+            try:
+                with suppress(anyio.IncompleteRead):
+                    while True:
+                        self._route(await lines.receive_until(b"\n", LINE_LIMIT))
+            except anyio.DelimiterNotFound:
+                problem = f"Claude Code sent a message of over {LINE_LIMIT >> 20} MB."
+                raise AgentError("crashed", problem) from None
             draining.cancel_scope.deadline = anyio.current_time() + 1
             await self._process.wait()
-        raise exit_failure(self._process.returncode, self._complaint.decode(errors="replace"))
-
-    async def _read_errors(self) -> None:
-        assert self._process.stderr
-        async for chunk in self._process.stderr:
-            self._complaint = (self._complaint + chunk)[-_STDERR_KEPT:]
+        raise exit_failure(self._process.returncode, self._stderr.text)
 
     def _route(self, line: bytes) -> None:
         try:

@@ -8,12 +8,10 @@ from typing import Any
 import anthropic
 import httpx2
 
-from oar_ls.providers.base import Config, Prompt
+from oar_ls.providers.base import Config, Json, Prompt
 from oar_ls.providers.claude import failures, options
 from oar_ls.providers.claude_cloud import agent
 from oar_ls.providers.updates import AgentError
-
-Json = dict[str, Any]
 
 _NAME = "oar-ls"
 """Of the agent and the environment in the user's Console, which all their sessions share."""

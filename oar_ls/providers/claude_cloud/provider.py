@@ -14,12 +14,13 @@ from oar_ls.providers.claude import account
 from oar_ls.providers.claude.rows import bundled_program
 from oar_ls.providers.claude_cloud import repository
 from oar_ls.providers.claude_cloud.session import CloudSession
+from oar_ls.providers.lifetime import session_tasks
 from oar_ls.providers.process import real_command
-from oar_ls.providers.updates import AgentError
 
 if TYPE_CHECKING:
     from oar_ls.providers.claude_cloud.api import Api
 
+_NO_KEY = "Claude Cloud needs the Claude API key. A claude.ai login can start a session there instead."
 _APPROVALS = [
     Choice(id="ask", label="Ask before commands", description="The turn waits for you at each command."),
     Choice(
@@ -32,10 +33,7 @@ class CloudProvider:
     async def status(self, config: Config) -> Status:
         if not config.api_key:
             return Status(problem="notConfigured", text="It needs the Claude API key.")
-        try:
-            return Status(text="Using the Claude API key", models=await account.anthropic_models(config))
-        except AgentError as error:
-            return Status(problem=error.code, text=error.message)
+        return Status(text="Using the Claude API key", models=await account.anthropic_models(config))
 
     async def extras(self, config: Config, folder: Path, options: Mapping[str, str], started: bool) -> Extras:
         approvals = Picker(
@@ -51,23 +49,17 @@ class CloudProvider:
             start = Action(
                 id="startOnClaudeAi", label="Start on claude.ai", terminal=real_command([program, "--cloud"])
             )
-            text = (
-                "Claude Cloud needs the Claude API key. A claude.ai login can start a session there instead."
-            )
-            banners.append(Banner(text=text, actions=[start]))
+            banners.append(Banner(text=_NO_KEY, actions=[start]))
         return Extras(pickers=[*pickers, approvals], banners=banners)
 
     @asynccontextmanager
     async def open(self, spec: SessionSpec, host: Host) -> AsyncIterator[CloudSession]:
         api = await anyio.to_thread.run_sync(_connect, spec.config)
         try:
-            async with anyio.create_task_group() as tasks:
+            async with session_tasks() as tasks:
                 session = CloudSession(api, spec, host, tasks)
                 await session.start()
                 yield session
-                tasks.cancel_scope.cancel()
-        except* AgentError as failures:
-            raise failures.exceptions[0] from None
         finally:
             with anyio.move_on_after(2, shield=True):
                 await api.close()

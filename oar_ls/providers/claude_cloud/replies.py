@@ -1,7 +1,7 @@
 """The events that we send to a cloud session, and how to know them again in its log."""
 
-from oar_ls.providers.base import Prompt
-from oar_ls.providers.claude_cloud.translate import Json, text_of
+from oar_ls.providers.base import Json, Prompt
+from oar_ls.providers.claude_cloud.translate import text_of
 from oar_ls.providers.requests import Verdict
 
 

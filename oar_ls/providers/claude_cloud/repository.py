@@ -1,16 +1,12 @@
 """The Repository and Branch pickers, filled in from the folder's git remotes."""
 
 import re
-import subprocess
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
-
-import anyio
 
 from oar_ls.protocol.chat import Banner, Picker
 from oar_ls.protocol.common import Choice
-from oar_ls.providers.process import environment, spawn
+from oar_ls.providers.process import environment, output_of
 
 _NAME = re.compile(
     r"(?:(?:\w+://)?(?:[^/@]+@)?github\.com(?::\d+/|[:/]))?(\w[\w-]*/[\w.-]+?)(?:\.git)?/?", re.I
@@ -64,9 +60,8 @@ async def survey(folder: Path, options: Mapping[str, str]) -> tuple[list[Picker]
 
 
 async def _unpushed(folder: Path, remote: str) -> str:
-    commits = int(
-        "".join(await _git(folder, "rev-list", "--count", "HEAD", "--not", f"--remotes={remote}")) or 0
-    )
+    counted = await _git(folder, "rev-list", "--count", "HEAD", "--not", f"--remotes={remote}")
+    commits = int(counted[0]) if counted else 0
     # The folder may not be trusted, and `status` would run the programs that its configuration names.
     filters = await _git(folder, "config", "--name-only", "--get-regexp", r"^filter\.")
     changes = await _git(
@@ -77,12 +72,8 @@ async def _unpushed(folder: Path, remote: str) -> str:
 
 
 async def _git(folder: Path, *arguments: str, blank: tuple[str, ...] = ()) -> list[str]:
-    """Its lines of output, with the `blank` settings emptied. None when there is no git or no repository."""
+    """Its lines of output, with the `blank` settings emptied. Empty when there is no git or no repository."""
     env = environment(GIT_OPTIONAL_LOCKS="0", GIT_NO_LAZY_FETCH="1", GIT_CONFIG_COUNT=str(len(blank)))
     for number, key in enumerate(blank):
         env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
-    with suppress(OSError), anyio.move_on_after(10):
-        async with spawn(["git", *arguments], env=env, cwd=folder, stderr=subprocess.DEVNULL) as process:
-            assert process.stdout
-            return b"".join([chunk async for chunk in process.stdout]).decode(errors="replace").splitlines()
-    return []
+    return (await output_of(["git", *arguments], env, folder, seconds=10)).splitlines()

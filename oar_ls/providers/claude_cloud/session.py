@@ -14,13 +14,14 @@ from anyio.abc import TaskGroup
 from attrs import asdict, evolve, frozen
 
 from oar_ls.providers import updates
-from oar_ls.providers.base import Host, Prompt, SessionSpec
+from oar_ls.providers.base import Host, Json, Prompt, SessionSpec
 from oar_ls.providers.claude.content import content_blocks
-from oar_ls.providers.claude_cloud import agent, replies
+from oar_ls.providers.claude_cloud import replies
 from oar_ls.providers.claude_cloud.repository import repository_name
 from oar_ls.providers.claude_cloud.rows import CLAUDE_CLOUD
-from oar_ls.providers.claude_cloud.translate import Json, Translator, tool_call
-from oar_ls.providers.requests import Permission, Questions, Verdict
+from oar_ls.providers.claude_cloud.translate import Translator, tool_call
+from oar_ls.providers.questions import ask_user
+from oar_ls.providers.requests import Permission, Verdict
 from oar_ls.providers.updates import AgentError
 
 if TYPE_CHECKING:
@@ -286,12 +287,9 @@ class CloudSession:
 
     async def _answer(self, request: Json) -> Json:
         if request["type"] != "agent.custom_tool_use":
-            return replies.confirmation(
-                request["id"], await self._host.decide(Permission(tool_call(request)))
-            )
-        questions = agent.questions(request["input"])
-        answers = await self._host.decide(Questions(questions))
-        return replies.tool_result(request["id"], agent.answers_text(questions, answers))
+            verdict = await self._host.decide(Permission(tool_call(request)))
+            return replies.confirmation(request["id"], verdict)
+        return replies.tool_result(request["id"], await ask_user(self._host).run(request["input"]))
 
     def _refusal(self, event_id: str) -> Json:
         reason = "This could not be put to the user."

@@ -1,21 +1,18 @@
 """Turns a cloud session's events into updates. Ids are the events' own, so a replay changes nothing."""
 
-import json
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 from urllib.parse import quote
 
 from attrs import evolve
 
 from oar_ls.protocol.conversation import ContextUse, FailureCode
 from oar_ls.providers import updates
-from oar_ls.providers.claude.metering import call_spend
+from oar_ls.providers.base import Json
 from oar_ls.providers.requests import FileEdit, ToolCall
+from oar_ls.providers.shapes import call_spend, detail_of
 from oar_ls.providers.updates import AgentError, Spend
-
-Json = dict[str, Any]
 
 _PUSHED = re.compile(r"^\s*[*+]?\s*(?:\[new branch\]|[0-9a-f]+\.\.\.?[0-9a-f]+)\s+\S+ -> (\S+)", re.M)
 _CODES: Mapping[str, FailureCode] = {
@@ -67,13 +64,11 @@ class Translator:
     def conclude(self, reason: str, repository: str, base: str) -> AgentError | None:
         """Reports the branches that the turn pushed, and returns its failure."""
         for branch in dict.fromkeys(self._pushed):
-            page = (
-                f"commits/{branch}" if branch == base else f"compare/{base + '...' if base else ''}{branch}"
-            )
-            link = (
-                "Commits" if branch == base else "Compare",
-                f"https://github.com/{repository}/{quote(page)}",
-            )
+            if branch == base:
+                label, page = "Commits", f"commits/{branch}"
+            else:
+                label, page = "Compare", f"compare/{base}...{branch}" if base else f"compare/{branch}"
+            link = (label, f"https://github.com/{repository}/{quote(page)}")
             self._emit(updates.Notice(f"Pushed the branch {branch}.", link=link))
         match reason:
             case "budget_reached":
@@ -126,4 +121,4 @@ def tool_call(event: Json) -> ToolCall:
             return call(kind="network", url=text("url"), title=f"Fetch {text('url')}")
         case "web_search":
             return call(kind="network", title=f"Search the web for {text('query')}")
-    return call(kind="other", detail=json.dumps(given, indent=2, ensure_ascii=False))
+    return call(kind="other", detail=detail_of(given))

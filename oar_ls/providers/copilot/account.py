@@ -3,8 +3,7 @@
 from datetime import UTC, datetime
 
 from oar_ls.protocol.usage import Meter
-from oar_ls.providers.base import Model
-from oar_ls.providers.copilot.link import Json
+from oar_ls.providers.base import Json, Model
 
 _LABELS = {"premium_interactions": "Premium requests", "chat": "Chat messages", "completions": "Completions"}
 

@@ -1,6 +1,5 @@
 """The agent's tools in the policy's terms."""
 
-import json
 import os
 import re
 from collections.abc import Collection, Iterator
@@ -9,8 +8,9 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from oar_ls.providers.copilot.link import Json
+from oar_ls.providers.base import Json
 from oar_ls.providers.requests import FileEdit, ToolCall
+from oar_ls.providers.shapes import detail_of
 
 _INTERNAL = {
     "sql": "Update the to-do list",
@@ -106,9 +106,7 @@ def _text(value: object) -> str:
 
 
 def _show(arguments: Any) -> str | None:
-    if not arguments:
-        return None
-    return arguments if isinstance(arguments, str) else json.dumps(arguments, indent=2, ensure_ascii=False)
+    return arguments if arguments and isinstance(arguments, str) else detail_of(arguments)
 
 
 def _searched(arguments: Json, pattern: str | None) -> list[str]:

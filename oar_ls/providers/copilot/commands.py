@@ -3,7 +3,9 @@
 import re
 
 from oar_ls.protocol.common import Choice
-from oar_ls.providers.copilot.link import Json, Link
+from oar_ls.providers.base import Json
+from oar_ls.providers.copilot.link import Link
+from oar_ls.providers.shapes import slash_command
 
 _OFFERED = frozenset({"context", "env", "init", "research", "review", "security-review", "skills", "usage"})
 """The other built-in ones change what the core decides (mode, model, folder, permissions), or publish the chat."""
@@ -11,7 +13,7 @@ _OFFERED = frozenset({"context", "env", "init", "research", "review", "security-
 
 async def listed(link: Link) -> list[Choice]:
     return [
-        Choice(id=command["name"], label=f"/{command['name']}", description=command.get("description"))
+        slash_command(command)
         for command in (await link.call("commands.list"))["commands"]
         if command.get("kind") != "builtin" or command["name"] in _OFFERED
     ]

@@ -42,15 +42,13 @@ def translated(config: Config) -> Iterator[None]:
     try:
         yield
     except openai.APIConnectionError as error:
-        raise failures.final(
-            {"failureKind": "transport", "message": str(error.__cause__ or error)}
-        ) from error
+        cause = str(error.__cause__ or error)
+        raise failures.final({"failureKind": "transport", "message": cause}) from error
     except openai.APIError as error:
         said = error.body.get("message") if isinstance(error.body, dict) else None
         status = getattr(error, "status_code", None)
-        raise failures.final(
-            {"statusCode": status, "errorCode": error.code, "message": said or error.message}
-        ) from error
+        failure = {"statusCode": status, "errorCode": error.code, "message": said or error.message}
+        raise failures.final(failure) from error
 
 
 async def model_names(config: Config) -> list[str]:
@@ -62,9 +60,8 @@ async def model_names(config: Config) -> list[str]:
             except (openai.NotFoundError, openai.PermissionDeniedError):
                 return []
             except (AttributeError, TypeError, ValueError) as error:
-                raise AgentError(
-                    "other", f"{endpoint.base_url} does not answer like OpenAI's API."
-                ) from error
+                problem = f"{endpoint.base_url} does not answer like OpenAI's API."
+                raise AgentError("other", problem) from error
     return [model.id for model in sorted(page.data or [], key=lambda model: -(model.created or 0))]
 
 

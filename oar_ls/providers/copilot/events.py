@@ -7,9 +7,10 @@ from attrs import frozen
 
 from oar_ls.protocol.conversation import ContextPart, ContextUse, Todo
 from oar_ls.providers import updates
+from oar_ls.providers.base import Json
 from oar_ls.providers.copilot import account
 from oar_ls.providers.copilot.calls import UNSHOWN, Toolbox, edits_made
-from oar_ls.providers.copilot.link import Json
+from oar_ls.providers.shapes import todo
 from oar_ls.providers.updates import Update
 
 _DELTAS = {
@@ -203,11 +204,4 @@ class Translator:
 
 def todos(table: Json) -> list[Todo]:
     """From the table that the agent keeps with its `sql` tool."""
-    return [
-        Todo(
-            text=row.get("title") or row["id"],
-            status="completed" if state == "done" else "running" if state == "in_progress" else "pending",
-        )
-        for row in table["rows"]
-        for state in [row.get("status")]
-    ]
+    return [todo(row.get("title") or row["id"], row.get("status")) for row in table["rows"]]

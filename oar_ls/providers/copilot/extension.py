@@ -17,8 +17,8 @@ import anyio
 from anyio.abc import ByteStream, TaskGroup
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from oar_ls.providers.base import SessionSpec
-from oar_ls.providers.copilot.link import UNUSED_EVENTS, Json, Listener, Refusal
+from oar_ls.providers.base import Json, SessionSpec
+from oar_ls.providers.copilot.link import UNUSED_EVENTS, Listener, Refusal
 from oar_ls.providers.copilot.locate import copilot_home
 from oar_ls.providers.process import Terminal, spawn_in_terminal
 from oar_ls.providers.updates import AgentError
@@ -169,9 +169,8 @@ async def connect(
                 try:
                     await link.join(spec)
                 except Refusal as refusal:
-                    raise AgentError(
-                        "other", f"The Copilot CLI refused our extension: {refusal}"
-                    ) from refusal
+                    problem = f"The Copilot CLI refused our extension: {refusal}"
+                    raise AgentError("other", problem) from refusal
             if limit.cancelled_caught:
                 log.warning("The Copilot CLI's screen: %s", screen.text[-2000:])
                 raise AgentError("other", "The Copilot CLI did not load our extension. Try the SDK engine.")
@@ -183,10 +182,10 @@ def _require(spec: SessionSpec) -> Path:
     if sys.platform == "win32":
         raise AgentError("notConfigured", "The Extension engine does not run on Windows. Use the SDK engine.")
     if not spec.trusted:
-        message = (
-            "The Extension engine loads the folder's own hooks and settings, so it needs a trusted folder."
+        raise AgentError(
+            "untrusted",
+            "The Extension engine loads the folder's own hooks and settings, so it needs a trusted folder.",
         )
-        raise AgentError("untrusted", message)
     if not spec.config.program:
         raise AgentError("programMissing", "The Extension engine needs the GitHub Copilot CLI.")
     # Given an id that it does not know, the CLI starts afresh without a word.

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from attrs import frozen
 
-from oar_ls.providers.copilot.link import Json
+from oar_ls.providers.base import Json
 from oar_ls.providers.updates import AgentError
 
 SIGNED_OUT = "You are not signed in to GitHub Copilot."

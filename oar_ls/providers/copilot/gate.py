@@ -8,10 +8,10 @@ from uuid import uuid4
 
 import anyio
 
-from oar_ls.providers.base import AgentTool, Host
-from oar_ls.providers.copilot import forms
+from oar_ls.providers import forms
+from oar_ls.providers.base import AgentTool, Host, Json
 from oar_ls.providers.copilot.events import Translator
-from oar_ls.providers.copilot.link import Json, Link, Refusal
+from oar_ls.providers.copilot.link import Link, Refusal
 from oar_ls.providers.requests import Permission, Verdict
 from oar_ls.providers.updates import ToolEnded
 
@@ -101,7 +101,9 @@ class Gate:
     async def _form(self, data: Json, agent: str | None) -> None:
         with self._waiting(data["requestId"], agent):
             try:
-                result = forms.response(data, await self._host.decide(forms.questions(data)))
+                # An MCP server holds the answer to its schema. The model takes any words.
+                asked = forms.questions(data, strict=bool(data.get("elicitationSource")))
+                result = forms.response(data, await self._host.decide(asked))
             except Exception:
                 log.exception("Could not put a form to the user")
                 result = {"action": "cancel"}

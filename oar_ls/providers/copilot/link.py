@@ -1,10 +1,9 @@
 """What the two engines have in common: the runtime's own requests and events, as they are on the wire."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Protocol
 
-Json = Mapping[str, Any]
+from oar_ls.providers.base import Json
 
 UNUSED_EVENTS = frozenset(
     {

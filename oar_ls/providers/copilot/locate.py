@@ -4,17 +4,14 @@ import json
 import os
 import platform
 import re
-import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import anyio
-
 from oar_ls.providers.base import Config
 from oar_ls.providers.copilot.rows import CLI
-from oar_ls.providers.process import environment, spawn
+from oar_ls.providers.process import environment, output_of, without_proxy
 
 _RUNTIME = "copilot-runtime.exe" if sys.platform == "win32" else "copilot-runtime"
 
@@ -36,8 +33,7 @@ def cli_environment(config: Config, **variables: str) -> dict[str, str]:
     proxies = (f"{url.scheme}_proxy", "all_proxy")
     if not url.hostname or any(env.get(name) or env.get(name.upper()) for name in proxies):
         return env
-    direct = ",".join(filter(None, [env.get("no_proxy") or env.get("NO_PROXY"), url.hostname]))
-    return env | {"NO_PROXY": direct, "no_proxy": direct}
+    return without_proxy(env, url.hostname)
 
 
 async def lightest(cli: Path, config: Config) -> Path:
@@ -75,13 +71,8 @@ async def _asked_version(cli: Path, note: Path) -> str | None:
     """Asking takes as long as starting the CLI, so the answer is kept."""
     with suppress(OSError, ValueError, KeyError):
         return str(json.loads(note.read_bytes())[stamp(cli)]) or None
-    argv, env = [str(cli), "--no-auto-update", "--version"], environment(*CLI.variables)
-    output = b""
-    with anyio.move_on_after(30):
-        async with spawn(argv, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-            assert process.stdout
-            output = b"".join([chunk async for chunk in process.stdout])
-    found = re.search(r"\d+\.\d+\.\d+(-\d+)?", output.decode(errors="replace"))
+    output = await output_of([cli, "--no-auto-update", "--version"], environment(*CLI.variables))
+    found = re.search(r"\d+\.\d+\.\d+(-\d+)?", output)
     version = found[0] if found else ""
     with suppress(OSError):
         note.parent.mkdir(parents=True, exist_ok=True)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import anyio
 
 from oar_ls.protocol.usage import Meter
-from oar_ls.providers.base import Config, Host, Session, SessionSpec, Status
+from oar_ls.providers.base import Config, Host, Json, Session, SessionSpec, Status
 from oar_ls.providers.copilot import account, extension
 from oar_ls.providers.copilot.failures import SIGNED_OUT
-from oar_ls.providers.copilot.link import Json, Link, Listener, Refusal
+from oar_ls.providers.copilot.link import Link, Listener, Refusal
 from oar_ls.providers.copilot.locate import cli_environment
 from oar_ls.providers.copilot.rows import CLI, OPENAI_URL, on_extension
 from oar_ls.providers.copilot.runtime import Runtimes

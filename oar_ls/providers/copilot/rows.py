@@ -6,7 +6,7 @@ from attrs import evolve
 
 from oar_ls.protocol.common import Capabilities, Choice, Mode
 from oar_ls.providers.base import Config, Model
-from oar_ls.providers.row import Command, Program, Row, Setting
+from oar_ls.providers.row import DEVICE_CODE, FULL_AGENT, Command, Program, Row, Setting
 
 OPENAI_URL = "https://api.openai.com/v1"
 
@@ -16,18 +16,7 @@ def on_extension(config: Config) -> bool:
 
 
 def _capabilities(config: Config, model: str) -> Capabilities:
-    return Capabilities(
-        modes="enforced",
-        local=True,
-        steer=True,
-        questions=True,
-        tasks=True,
-        subagents=True,
-        stop_subagent=True,
-        context="coarse",
-        compaction="shown",
-        images="always" if on_extension(config) else "inline",
-    )
+    return evolve(FULL_AGENT, images="always" if on_extension(config) else "inline")
 
 
 def _reply_is_plan(config: Config) -> frozenset[Mode]:
@@ -43,7 +32,7 @@ CLI = Program(
         "signIn": Command(
             argv=("copilot", "login", "--device-code"),
             terminal=True,
-            code_pattern=r"\b([A-Z0-9]{4}-[A-Z0-9]{4})\b",
+            code_pattern=DEVICE_CODE,
             keystrokes=((r"keychain unavailable.*\(y/N\)", "y\r"),),
         ),
         "signOut": Command(argv=(sys.executable, "-P", "-m", "oar_ls.providers.copilot.sign_out", "copilot")),

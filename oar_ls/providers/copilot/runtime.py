@@ -16,7 +16,8 @@ from attrs import define, field
 from oar_ls.providers.base import Config
 from oar_ls.providers.copilot.locate import cli_environment, lightest, stamp
 from oar_ls.providers.copilot.rows import CLI
-from oar_ls.providers.process import spawn
+from oar_ls.providers.lifetime import session_tasks
+from oar_ls.providers.process import Tail, spawn
 from oar_ls.providers.programs import not_found
 from oar_ls.providers.updates import Activity, AgentError, Update
 
@@ -83,10 +84,9 @@ class Runtimes:
             await shared.started.wait()
             if not shared.connection:
                 raise shared.error or AgentError("crashed", "The Copilot runtime did not start.")
-            async with anyio.create_task_group() as group:
-                group.start_soon(_watch, shared)
+            async with session_tasks() as tasks:
+                tasks.start_soon(_watch, shared)
                 yield shared.connection
-                group.cancel_scope.cancel()
         finally:
             shared.users -= 1
             if not shared.users:
@@ -104,7 +104,7 @@ class Runtimes:
             with suppress(RuntimeError):  # the loop has ended
                 loop.call_soon_threadsafe(on_close)
 
-        said = bytearray()
+        said = Tail()
         async with AsyncExitStack() as stack:
             try:
                 chosen = await lightest(program, config) if config.program else program
@@ -115,16 +115,21 @@ class Runtimes:
             except OSError as error:
                 raise AgentError("programMissing", f"{program} could not be run: {error}") from error
             connection: Connection = sdk.Connection(chosen, stdin, stdout, closed)
-            complaints = loop.create_task(_collect(stderr, said))
+            complaints = loop.create_task(said.follow(stderr))
             stack.callback(complaints.cancel)
             stack.callback(loop.create_task(connection.relay_events()).cancel)
             try:
                 await asyncio.wait_for(connection.start(), _START_LIMIT)
             except Exception as error:
                 await asyncio.wait([complaints], timeout=1)
-                why = said.decode(errors="replace").strip() or error
-                raise AgentError("programMissing", f"{program} did not start: {why}") from error
-            yield connection
+                raise AgentError(
+                    "programMissing", f"{program} did not start: {said.text or error}"
+                ) from error
+            try:
+                yield connection
+            finally:
+                if said.text:
+                    log.info("Copilot: %s", said.text)
 
     async def _keep(self, shared: _Shared, program: Path, config: Config) -> None:
         try:
@@ -165,13 +170,6 @@ async def _on_pipes(
 async def _watch(shared: _Shared) -> None:
     await shared.ended.wait()
     raise AgentError("crashed", "The Copilot runtime has stopped.")
-
-
-async def _collect(stderr: ByteReceiveStream, tail: bytearray) -> None:
-    with suppress(anyio.ClosedResourceError):
-        async for chunk in stderr:
-            log.info("Copilot: %s", chunk.decode(errors="replace").rstrip())
-            tail[:] = (tail + chunk)[-500:]
 
 
 async def _download(emit: Callable[[Update], None]) -> Path:

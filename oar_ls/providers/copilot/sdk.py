@@ -20,8 +20,8 @@ from copilot import CopilotClient, CopilotSession, RuntimeConnection, Tool
 from copilot._cli_download import ensure_runtime_wrapper
 from copilot._jsonrpc import JsonRpcError, ProcessExitedError
 
-from oar_ls.providers.base import SessionSpec
-from oar_ls.providers.copilot.link import UNUSED_EVENTS, Json, Listener, Refusal
+from oar_ls.providers.base import Json, SessionSpec
+from oar_ls.providers.copilot.link import UNUSED_EVENTS, Listener, Refusal
 from oar_ls.providers.updates import AgentError
 
 log = logging.getLogger(__name__)
@@ -161,14 +161,11 @@ def _options(spec: SessionSpec, listener: Listener) -> dict[str, Any]:
         for tool in spec.tools
     ]
     trust: dict[str, Any] = {}
-    if (
-        trusted
-    ):  # the runtime lets only a new session be trusted, which is what loads the folder's MCP servers
-        trust = (
-            {"mcp_servers": _mcp_servers(spec.folder)}
-            if spec.resume
-            else {"trust_working_directory": "session"}
-        )
+    # The runtime lets only a new session be trusted, which is what loads the folder's MCP servers.
+    if trusted and spec.resume:
+        trust["mcp_servers"] = _mcp_servers(spec.folder)
+    elif trusted:
+        trust["trust_working_directory"] = "session"
     return trust | {
         "client_name": "oar-ls",
         "working_directory": str(spec.folder),

@@ -8,12 +8,12 @@ from pathlib import Path
 import anyio
 from anyio.abc import TaskGroup
 
-from oar_ls.providers.base import Host, Prompt, SessionSpec
+from oar_ls.providers.base import Host, Json, Prompt, SessionSpec
 from oar_ls.providers.copilot import commands, events
 from oar_ls.providers.copilot.calls import UNSHOWN, Toolbox
 from oar_ls.providers.copilot.failures import Failures
 from oar_ls.providers.copilot.gate import UNCHECKED, Gate, hook_output
-from oar_ls.providers.copilot.link import Json, Link, Listener, Refusal
+from oar_ls.providers.copilot.link import Link, Listener, Refusal
 from oar_ls.providers.copilot.tasks import Tasks
 from oar_ls.providers.copilot.turns import Turns
 from oar_ls.providers.requests import Verdict

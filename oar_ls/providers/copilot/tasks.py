@@ -10,7 +10,8 @@ import anyio
 from attrs import define, field
 
 from oar_ls.protocol.conversation import TaskStatus
-from oar_ls.providers.copilot.link import Json, Link, Refusal
+from oar_ls.providers.base import Json
+from oar_ls.providers.copilot.link import Link, Refusal
 from oar_ls.providers.updates import TaskChanged, Update
 
 _STATUS: dict[str, TaskStatus] = {"running": "running", "failed": "failed", "cancelled": "stopped"}

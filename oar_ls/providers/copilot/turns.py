@@ -1,14 +1,13 @@
 """Where one of our turns begins and ends among the runtime's, and what became of each message."""
 
-from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 
 import anyio
 
-from oar_ls.providers.base import Host, Image, Prompt, SessionSpec
+from oar_ls.providers.base import Host, Image, Json, Prompt, SessionSpec
 from oar_ls.providers.copilot import commands
-from oar_ls.providers.copilot.link import Json, Link, Refusal
+from oar_ls.providers.copilot.link import Link, Refusal
 from oar_ls.providers.copilot.rows import on_extension
 from oar_ls.providers.copilot.tasks import Tasks
 from oar_ls.providers.updates import AgentError, Delivered, Resumable, Text, TurnEnded, TurnStarted
@@ -155,7 +154,7 @@ class Turns:
                 self._host.emit(Text(f"command-{prompt.id}", commands.describe(result), final=True))
                 return
             text = result["prompt"]
-        images = await anyio.to_thread.run_sync(_blobs, prompt.images) if prompt.images else []
+        images = [await _blob(image) for image in prompt.images]
         sent = await self._link.call("send", prompt=text, mode="immediate", attachments=images)
         self._waiting[sent["messageId"]] = (prompt.id, text)
         if sent["messageId"] in self._taken_early:
@@ -182,16 +181,6 @@ class Turns:
         self._host.emit(Delivered(self._waiting.pop(message_id)[0]))
 
 
-def _blobs(images: Sequence[Image]) -> list[Json]:
-    try:
-        return [
-            {
-                "type": "blob",
-                "data": b64encode(image.path.read_bytes()).decode(),
-                "mimeType": image.mime_type,
-                "displayName": image.path.name,
-            }
-            for image in images
-        ]
-    except OSError as error:
-        raise AgentError("other", f"An attached image could not be read: {error}") from error
+async def _blob(image: Image) -> Json:
+    data = await image.base64()
+    return {"type": "blob", "data": data, "mimeType": image.mime_type, "displayName": image.path.name}

@@ -5,10 +5,10 @@ from contextlib import suppress
 import anyio
 import cursor_sdk as sdk
 
-from oar_ls.providers.base import Config, Status
+from oar_ls.providers.base import Config, Json, Status
 from oar_ls.providers.cursor.bridge import launch
 from oar_ls.providers.cursor.models import offered
-from oar_ls.providers.cursor.translate import Json, failure
+from oar_ls.providers.cursor.translate import failure
 
 
 async def status(config: Config) -> Status:

@@ -15,8 +15,9 @@ from anyio.abc import Process, TaskGroup
 from anyio.streams.buffered import BufferedByteReceiveStream
 from attrs import frozen
 
-from oar_ls.providers.cursor.translate import Json
-from oar_ls.providers.process import environment, spawn
+from oar_ls.providers.base import Json
+from oar_ls.providers.lifetime import session_tasks
+from oar_ls.providers.process import environment, spawn, without_proxy
 from oar_ls.providers.updates import AgentError
 
 log = logging.getLogger(__name__)
@@ -44,14 +45,8 @@ async def launch(folder: Path, home: Path, hook: Hook) -> AsyncIterator[Bridge]:
     await anyio.to_thread.run_sync(_furnish, home, mark)
     node = _BUNDLE / "bin" / ("node.exe" if sys.platform == "win32" else "node")
     script = _BUNDLE / "dist" / "bin" / "cursor-sdk-bridge.js"
-    argv: list[str | Path] = [
-        node,
-        "--require",
-        Path(__file__).with_name("hook.cjs"),
-        script,
-        "--workspace",
-        folder,
-    ]
+    preload = Path(__file__).with_name("hook.cjs")
+    argv: list[str | Path] = [node, "--require", preload, script, "--workspace", folder]
     env = environment(
         "CURSOR_BACKEND_URL",
         CURSOR_SDK_CLIENT_LANGUAGE="python",
@@ -59,24 +54,16 @@ async def launch(folder: Path, home: Path, hook: Hook) -> AsyncIterator[Bridge]:
     )
     if env.get("https_proxy") or env.get("HTTPS_PROXY"):
         argv.insert(1, "--use-env-proxy")
-        direct = env.get("no_proxy") or env.get("NO_PROXY")
-        # Our own tools are called on loopback.
-        env["no_proxy"] = env["NO_PROXY"] = (
-            direct if direct == "*" else ",".join(filter(None, [direct, "127.0.0.1"]))
-        )
-    try:
-        async with AsyncExitStack() as stack:
-            process = await stack.enter_async_context(spawn(argv, env=env, cwd=folder))
-            assert process.stderr
-            errors = BufferedByteReceiveStream(process.stderr)
-            client = await anyio.to_thread.run_sync(_client, await _ready(errors), stack)
-            tasks = await stack.enter_async_context(anyio.create_task_group())
-            stack.callback(tasks.cancel_scope.cancel)
-            tasks.start_soon(_log, errors)
-            tasks.start_soon(_HookChannel(process, mark, hook, tasks).serve)
-            yield Bridge(client, tasks)
-    except BaseExceptionGroup as group:
-        raise group.exceptions[0] from group.exceptions[0].__cause__
+        env = without_proxy(env, "127.0.0.1")  # Our own tools are called on loopback.
+    async with AsyncExitStack() as stack:
+        process = await stack.enter_async_context(spawn(argv, env=env, cwd=folder))
+        assert process.stderr
+        errors = BufferedByteReceiveStream(process.stderr)
+        client = await anyio.to_thread.run_sync(_client, await _ready(errors), stack)
+        tasks = await stack.enter_async_context(session_tasks())
+        tasks.start_soon(_log, errors)
+        tasks.start_soon(_HookChannel(process, mark, hook, tasks).serve)
+        yield Bridge(client, tasks)
 
 
 def _furnish(home: Path, mark: str) -> None:

@@ -18,13 +18,10 @@ from oar_ls.providers.updates import AgentError
 
 class CursorProvider:
     async def status(self, config: Config) -> Status:
-        try:
-            await anyio.to_thread.run_sync(_load)
-            from oar_ls.providers.cursor.account import status
+        await anyio.to_thread.run_sync(_load)
+        from oar_ls.providers.cursor.account import status
 
-            return await status(config)
-        except AgentError as error:
-            return Status(problem=error.code, text=error.message)
+        return await status(config)
 
     @asynccontextmanager
     async def open(self, spec: SessionSpec, host: Host) -> AsyncIterator[Session]:

@@ -1,9 +1,8 @@
 """One Cursor agent, on a bridge of its own."""
 
-import base64
 import dataclasses
 import os
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -13,15 +12,15 @@ import cursor_sdk as sdk
 from attrs import evolve
 
 from oar_ls.protocol.convert import camel
-from oar_ls.providers.base import AgentTool, Host, Prompt, SessionSpec
+from oar_ls.providers.base import AgentTool, Host, Json, Prompt, SessionSpec
 from oar_ls.providers.cursor import translate
 from oar_ls.providers.cursor.bridge import Bridge, launch
 from oar_ls.providers.cursor.models import selection
-from oar_ls.providers.cursor.questions import ask_user
 from oar_ls.providers.cursor.stream import Stream
-from oar_ls.providers.cursor.translate import Json
 from oar_ls.providers.overwrites import overwritten
+from oar_ls.providers.questions import ask_user
 from oar_ls.providers.requests import FileEdit, Permission, ToolCall
+from oar_ls.providers.shapes import with_instructions
 from oar_ls.providers.updates import AgentError, Delivered, Resumable, TurnEnded, Update
 from oar_ls.providers.waits import Waits
 
@@ -82,9 +81,8 @@ class CursorSession:
         )
 
     def _custom(self, tool: AgentTool) -> sdk.CustomTool:
-        async def execute(arguments: Json, context: object) -> str:
-            result = await self._waits.run(tool.run(arguments))
-            return "The call was stopped." if result is None else result
+        async def execute(arguments: Mapping[str, Any], context: object) -> str:
+            return await self._waits.run_tool(tool, dict(arguments))
 
         return sdk.CustomTool(execute=execute, description=tool.description, input_schema=tool.schema)
 
@@ -148,18 +146,8 @@ class CursorSession:
             self._emit([Resumable(self._agent.agent_id), Delivered(prompt.id)])
 
     async def _message(self, prompt: Prompt) -> sdk.UserMessage:
-        """The SDK takes no system prompt, so a session's first message carries it."""
-        text = prompt.text
-        if self._instructions:
-            text = f"<instructions>\n{self._instructions}\n</instructions>\n\n{text}"
-        images = [
-            {
-                "data": base64.b64encode(await anyio.Path(image.path).read_bytes()).decode(),
-                "mimeType": image.mime_type,
-            }
-            for image in prompt.images
-        ]
-        return sdk.UserMessage(text=text, images=images)
+        images = [{"data": await image.base64(), "mimeType": image.mime_type} for image in prompt.images]
+        return sdk.UserMessage(text=with_instructions(self._instructions, prompt.text), images=images)
 
     async def _on_hook(self, request: Json) -> Json:
         if not (stream := self._stream) or self._stopping:

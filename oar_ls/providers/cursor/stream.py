@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from oar_ls.providers.base import Json
 from oar_ls.providers.cursor import translate
-from oar_ls.providers.cursor.translate import Json
 from oar_ls.providers.requests import ToolCall
 from oar_ls.providers.updates import (
     PlanProposed,
@@ -93,12 +93,10 @@ class Stream:
     def judged(self, call: ToolCall) -> ToolCall:
         """The hook's call, in its place in the stream. Only the stream tells our tools from others of their name."""
         if shown := self.announcement(call):
-            kind = (
-                "internal"
-                if (call.kind, call.name, "internal") == ("other", shown.name, shown.kind)
-                else call.kind
+            is_ours = call.kind == "other" and (shown.name, shown.kind) == (call.name, "internal")
+            call = evolve(
+                call, id=shown.id, parent_id=shown.parent_id, kind="internal" if is_ours else call.kind
             )
-            call = evolve(call, id=shown.id, parent_id=shown.parent_id, kind=kind)
         self._judged.add(call.id)
         return call
 

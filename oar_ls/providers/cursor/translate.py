@@ -1,16 +1,13 @@
 """Cursor's tool calls and failures, in our terms. No I/O."""
 
-import json
 import re
-from collections.abc import Mapping
 from pathlib import PurePath
-from typing import Any
 
 from oar_ls.protocol.conversation import FailureCode, Todo
+from oar_ls.providers.base import Json
 from oar_ls.providers.requests import FileEdit, ToolCall
+from oar_ls.providers.shapes import FAILURE_BY_STATUS, detail_of, todo
 from oar_ls.providers.updates import AgentError, ToolEnded
-
-Json = Mapping[str, Any]
 
 _OUR_SERVER = "custom-user-tools"
 _INTERNAL = {"createPlan": "Present the plan", "updateTodos": "Update the to-do list"}
@@ -20,12 +17,9 @@ _FAILURES: dict[str, FailureCode] = {
     "unavailable": "unreachable",
     "deadline_exceeded": "unreachable",
 }
-_STATUSES: dict[int | None, FailureCode] = {
-    401: "badKey",
-    402: "noBalance",
-    429: "rateLimited",
-    503: "unreachable",
-}
+
+
+_STATUSES: dict[int | None, FailureCode] = {**FAILURE_BY_STATUS, 503: "unreachable"}
 
 
 def announced(id: str, call: Json, parent_id: str | None) -> ToolCall:
@@ -46,18 +40,14 @@ def announced(id: str, call: Json, parent_id: str | None) -> ToolCall:
         ):
             known = {"kind": "read", "title": f"Search for {pattern}"}
         case "task", _:
-            known = {
-                "kind": "subagent",
-                "title": arguments.get("description", ""),
-                "detail": arguments.get("prompt"),
-            }
+            known = _subagent(arguments)
         case "mcp", {"toolName": tool}:
             kind = "internal" if arguments.get("providerIdentifier") == _OUR_SERVER else "other"
-            known = {"name": tool, "kind": kind, "detail": _detail(arguments.get("args"))}
+            known = {"name": tool, "kind": kind, "detail": detail_of(arguments.get("args"))}
         case _ if name in _INTERNAL:
             known = {"kind": "internal", "title": _INTERNAL[name]}
         case _:
-            known = {"kind": "other", "detail": _detail(arguments)}
+            known = {"kind": "other", "detail": detail_of(arguments)}
     return ToolCall(**{"id": id, "name": name, "parent_id": parent_id, **known})
 
 
@@ -84,15 +74,11 @@ def hooked(request: Json) -> ToolCall:
         case "Delete", {"file_path": str(path)}:
             known = {"kind": "edit", "paths": [path], "edits": [FileEdit(path)]}
         case "Fetch" | "WebFetch" | "WebSearch", _:
-            known = {"kind": "network", "url": arguments.get("url"), "detail": _detail(arguments)}
+            known = {"kind": "network", "url": arguments.get("url"), "detail": detail_of(arguments)}
         case "Task", _:
-            known = {
-                "kind": "subagent",
-                "title": arguments.get("description", ""),
-                "detail": arguments.get("prompt"),
-            }
+            known = _subagent(arguments)
         case _:
-            known = {"kind": "other", "detail": _detail(arguments)}
+            known = {"kind": "other", "detail": detail_of(arguments)}
     return ToolCall(id=request["tool_use_id"], name=name.removeprefix("MCP:"), **known)
 
 
@@ -107,20 +93,13 @@ def ended(id: str, call: Json) -> ToolEnded:
             return ToolEnded(id, True, edits=[FileEdit(call["args"]["path"], patch=diff[diff.index("@@") :])])
         case {"content": content}:
             return ToolEnded(id, not value.get("isError"), _text(content))
-    return ToolEnded(id, True, None if call.get("type") in (*_INTERNAL, "task") else _detail(value))
+    return ToolEnded(id, True, None if call.get("type") in (*_INTERNAL, "task") else detail_of(value))
 
 
 def todos(call: Json) -> list[Todo]:
     """The result has the whole list, where the arguments may have only what changed."""
     listed = ((call.get("result") or {}).get("value") or call.get("args") or {}).get("todos", ())
-    return [
-        Todo(
-            text=each["content"],
-            status="running" if state == "inProgress" else "completed" if state == "completed" else "pending",
-        )
-        for each in listed
-        if (state := each.get("status")) != "cancelled"
-    ]
+    return [todo(each["content"], each.get("status")) for each in listed if each.get("status") != "cancelled"]
 
 
 def failure(message: str, code: str | None = None, status: int | None = None) -> AgentError:
@@ -128,6 +107,10 @@ def failure(message: str, code: str | None = None, status: int | None = None) ->
     if match := re.match(r"\[(\w+)\]\s*", message):
         code, message = match[1], message[match.end() :]
     return AgentError(_FAILURES.get(code or "") or _STATUSES.get(status, "other"), f"Cursor: {message}")
+
+
+def _subagent(arguments: Json) -> Json:
+    return {"kind": "subagent", "title": arguments.get("description", ""), "detail": arguments.get("prompt")}
 
 
 def _text(value: object) -> str | None:
@@ -138,8 +121,4 @@ def _text(value: object) -> str | None:
             return "\n".join(filter(None, map(_text, value)))
         case {"text": text} | {"message": text} | {"error": text} | {"reason": text}:
             return _text(text)
-    return _detail(value)
-
-
-def _detail(arguments: object) -> str | None:
-    return json.dumps(arguments, indent=2, ensure_ascii=False) if arguments else None
+    return detail_of(value)

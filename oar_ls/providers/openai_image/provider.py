@@ -1,7 +1,7 @@
 """Each prompt is one call to the Images API: an edit if it has images, else a generation."""
 
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,9 @@ import anyio
 import openai
 from anyio.abc import TaskGroup
 
-from oar_ls.providers.base import Config, Extras, Host, Model, Prompt, Session, SessionSpec, Status
+from oar_ls.providers.base import Config, Extras, Host, Json, Model, Prompt, Session, SessionSpec, Status
 from oar_ls.providers.copilot import endpoint
+from oar_ls.providers.lifetime import session_tasks
 from oar_ls.providers.openai_image.options import pickers, size
 from oar_ls.providers.openai_image.pictures import Pictures
 from oar_ls.providers.openai_image.rows import MODELS
@@ -35,9 +36,8 @@ class OpenAIImage:
     @asynccontextmanager
     async def open(self, spec: SessionSpec, host: Host) -> AsyncIterator[Session]:
         client = await endpoint.client(spec.config, _SECONDS_TO_DRAW)
-        async with client, anyio.create_task_group() as group:
+        async with client, session_tasks() as group:
             yield _Session(client, spec, host, group)
-            group.cancel_scope.cancel()
 
 
 class _Session:
@@ -69,7 +69,7 @@ class _Session:
 
     async def _start(self, prompt: Prompt) -> openai.AsyncStream[Any]:
         """Tries again only after a refusal, which costs nothing. A lost answer may have been paid for."""
-        request: dict[str, Any] = {
+        request: Json = {
             "model": prompt.model or MODELS[0].id,
             "prompt": prompt.text,
             "quality": prompt.options.get("quality") or "auto",
@@ -80,7 +80,8 @@ class _Session:
         if prompt.images:
             request["image"], state = await anyio.to_thread.run_sync(self._pictures.uploads, prompt.images)
             request["encrypted_edit_state"] = state or openai.omit
-        call = self._client.images.edit if prompt.images else self._client.images.generate
+        images = self._client.images
+        call: Callable[..., Awaitable[Any]] = images.edit if prompt.images else images.generate
         pauses = list(_RETRY_PAUSES)
         while True:
             self._host.emit(Activity("Drawing"))
@@ -118,13 +119,13 @@ class _Session:
                         return
         raise AgentError("other", "The endpoint's answer ended without a finished image.")
 
-    def _book(self, prompt: Prompt, usage: Mapping[str, Any]) -> None:
-        tokens = {side: usage.get(f"{side}_tokens") or 0 for side in ("input", "output")}
-        spend = Spend(model=prompt.model or MODELS[0].id, input=tokens["input"], output=tokens["output"])
+    def _book(self, prompt: Prompt, usage: Json) -> None:
+        sent, drawn = usage.get("input_tokens") or 0, usage.get("output_tokens") or 0
+        spend = Spend(model=prompt.model or MODELS[0].id, input=sent, output=drawn)
         self._host.emit(Spent(prompt.id, spend))
 
 
-async def _results(stream: openai.AsyncStream[Any]) -> AsyncIterator[Mapping[str, Any]]:
+async def _results(stream: openai.AsyncStream[Any]) -> AsyncIterator[Json]:
     """An endpoint that cannot stream answers with the whole result."""
     if "json" in stream.response.headers.get("content-type", ""):
         whole = json.loads(await stream.response.aread())

@@ -30,9 +30,7 @@ def command_line(argv: Argv) -> list[str] | str:
     if not _is_batch(words[0]):
         return words
     if any(re.search(r'["%\r\n]', word) for word in words):
-        raise OSError(
-            f"{words[0]} is a batch file, which cannot be given quotes, percent signs or line breaks"
-        )
+        raise OSError(f"{words[0]} is a batch file, which cannot take quotes, percent signs or line breaks")
     return " ".join(f'"{word}"' for word in words)
 
 

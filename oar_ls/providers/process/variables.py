@@ -50,3 +50,10 @@ def environment(*patterns: str, **variables: str) -> dict[str, str]:
         return bool(_COMMON.fullmatch(name)) or any(fnmatchcase(name, pattern) for pattern in patterns)
 
     return {name: value for name, value in os.environ.items() if inherited(name)} | variables
+
+
+def without_proxy(env: dict[str, str], host: str) -> dict[str, str]:
+    """`env`, with `host` among those that are reached directly."""
+    listed = env.get("no_proxy") or env.get("NO_PROXY")
+    direct = "*" if listed == "*" else ",".join(filter(None, [listed, host]))
+    return env | {"NO_PROXY": direct, "no_proxy": direct}

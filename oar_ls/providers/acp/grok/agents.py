@@ -11,7 +11,8 @@ from oar_ls.providers.acp.grok import calls
 from oar_ls.providers.acp.grok.gate import UNDECIDED, Gate
 from oar_ls.providers.acp.grok.work import Job, Work
 from oar_ls.providers.acp.session import AcpSession, outcome
-from oar_ls.providers.acp.translate import Json, Stream, standard_call
+from oar_ls.providers.acp.translate import Stream, standard_call
+from oar_ls.providers.base import Json
 from oar_ls.providers.overwrites import overwritten
 from oar_ls.providers.requests import FileEdit, Permission, ToolCall, Verdict
 from oar_ls.providers.updates import CommandsListed, ToolEnded, Update

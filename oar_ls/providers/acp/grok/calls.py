@@ -1,12 +1,11 @@
-"""Grok's tools in the policy's terms, and its questions as cards. No I/O."""
+"""Grok's tools in the policy's terms, and the answers to its questions. No I/O."""
 
 from pathlib import PurePath
 
-from oar_ls.protocol.common import Choice
-from oar_ls.protocol.items import Question
-from oar_ls.providers.acp.tools import SERVER
-from oar_ls.providers.acp.translate import Json, detail_of
+from oar_ls.providers.base import Json
+from oar_ls.providers.mcp import SERVER
 from oar_ls.providers.requests import Answers, FileEdit, Questions, ToolCall
+from oar_ls.providers.shapes import detail_of
 
 _INTERNAL = {
     "todo_write": "Update the to-do list",
@@ -62,23 +61,6 @@ def _recognise(name: str, arguments: object, ours: set[str]) -> Json | None:
         case _ if name in _INTERNAL:
             return {"kind": "internal", "title": _INTERNAL[name]}
     return None
-
-
-def questions(request: Json) -> Questions:
-    return Questions(
-        [
-            Question(
-                id=str(number),
-                text=asked["question"],
-                choices=[
-                    Choice(id=option["label"], label=option["label"], description=option.get("description"))
-                    for option in asked.get("options") or ()
-                ],
-                multiple=bool(asked.get("multiSelect")),
-            )
-            for number, asked in enumerate(request["questions"], 1)
-        ]
-    )
 
 
 def reply(asked: Questions, answers: Answers | None) -> Json:

@@ -16,8 +16,7 @@ from oar_ls.providers.acp.grok import usage
 from oar_ls.providers.acp.grok.session import GrokSession
 from oar_ls.providers.acp.link import Link, connect
 from oar_ls.providers.acp.rows import GROK_VARIABLES
-from oar_ls.providers.acp.translate import Json
-from oar_ls.providers.base import Config, Host, Model, Session, SessionSpec, Status
+from oar_ls.providers.base import Config, Host, Json, Model, Session, SessionSpec, Status
 from oar_ls.providers.process import environment
 from oar_ls.providers.updates import AgentError
 
@@ -26,16 +25,12 @@ _EFFORTS = ["low", "medium", "high", "xhigh"]
 
 class GrokProvider:
     async def status(self, config: Config) -> Status:
-        try:
-            async with _asking(config) as (link, agent):
-                account = await link.offer("_x.ai/auth/info") or {}
-        except AgentError as error:
-            return Status(problem=error.code, text=error.message)
+        async with _asking(config) as (link, agent):
+            account = await link.offer("_x.ai/auth/info") or {}
         meta = agent.get("_meta", {})
         models = [_model(each) for each in meta.get("modelState", {}).get("availableModels", ())]
-        if not any(
-            method["id"] in ("cached_token", "xai.api_key") for method in agent.get("authMethods", ())
-        ):
+        logins = {method["id"] for method in agent.get("authMethods", ())}
+        if not logins & {"cached_token", "xai.api_key"}:
             return Status(problem="signedOut", text="Grok is not signed in.", models=models)
         email = account.get("email")
         return Status(text=f"Signed in as {email}" if email else "Signed in", models=models)

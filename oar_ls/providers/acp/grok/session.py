@@ -10,15 +10,15 @@ import anyio
 from acp import RequestError
 
 from oar_ls.protocol.common import now
-from oar_ls.providers.acp import tools
+from oar_ls.providers import mcp, questions
 from oar_ls.providers.acp.grok import calls, usage
 from oar_ls.providers.acp.grok.agents import Agents
 from oar_ls.providers.acp.grok.gate import HOOK_LIMIT
 from oar_ls.providers.acp.grok.steers import Steer, Steers
 from oar_ls.providers.acp.session import AcpSession
-from oar_ls.providers.acp.translate import Json
 from oar_ls.providers.acp.verbatim import defuse
-from oar_ls.providers.base import Host, Prompt, SessionSpec
+from oar_ls.providers.base import Host, Json, Prompt, SessionSpec
+from oar_ls.providers.requests import Questions
 from oar_ls.providers.updates import (
     AgentError,
     Compacted,
@@ -78,7 +78,7 @@ class GrokSession(AcpSession):
         }
         if not (self.spec.tools and agent.get("_meta", {}).get("x.ai/mcp/sdk")):
             return {**await super().session_params(agent, stack), "_meta": meta}
-        meta["x.ai/mcp/servers"] = [{"name": tools.SERVER, "serverId": tools.SERVER}]
+        meta["x.ai/mcp/servers"] = [{"name": mcp.SERVER, "serverId": mcp.SERVER}]
         return {"mcpServers": [], "_meta": meta}
 
     async def configure(self, prompt: Prompt) -> None:
@@ -247,7 +247,7 @@ class GrokSession(AcpSession):
         self._check_end()
 
     async def _on_question(self, params: Json) -> Json:
-        asked = calls.questions(params)
+        asked = Questions(questions.numbered(params))
         return calls.reply(asked, await self.waits.decide(asked, params["sessionId"]))
 
     async def _on_plan(self, params: Json) -> Json:
@@ -272,9 +272,8 @@ def _ended(call_id: str) -> Json:
 def _rules(spec: SessionSpec) -> str:
     """Grok keeps MCP tools out of the model's sight until it searches for them."""
     listed = [
-        f"- {tools.SERVER}__{tool.name}: {tool.description} Input: {json.dumps(tool.schema)}"
+        f"- {mcp.SERVER}__{tool.name}: {tool.description} Input: {json.dumps(tool.schema)}"
         for tool in spec.tools
     ]
-    return "\n".join(
-        [spec.instructions, *(["The editor gives you these, through use_tool:"] if listed else []), *listed]
-    )
+    heading = ["The editor gives you these, through use_tool:"] if listed else []
+    return "\n".join([spec.instructions, *heading, *listed])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from attrs import define
 
-from oar_ls.providers.acp.translate import Json
+from oar_ls.providers.base import Json
 
 
 @define(eq=False)

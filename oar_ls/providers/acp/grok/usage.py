@@ -6,7 +6,8 @@ from datetime import datetime
 
 from oar_ls.protocol.conversation import ContextPart, ContextUse
 from oar_ls.protocol.usage import Meter
-from oar_ls.providers.acp.translate import Json
+from oar_ls.providers.base import Json
+from oar_ls.providers.shapes import call_spend
 from oar_ls.providers.updates import Activity, Settled, Spend, Spent
 
 _TICKS_PER_DOLLAR = 10**10
@@ -24,14 +25,7 @@ class Tally:
 
     def spent(self, model: str, usage: Json) -> Spent:
         self.calls += 1
-        spend = Spend(
-            model=model,
-            input=usage.get("input_tokens") or 0,
-            output=usage.get("output_tokens") or 0,
-            cache_read=usage.get("cache_read_input_tokens") or 0,
-            cache_write=usage.get("cache_creation_input_tokens") or 0,
-        )
-        return Spent(uuid.uuid4().hex, spend)
+        return Spent(uuid.uuid4().hex, call_spend(model, usage))
 
     def settle(self, usage: Json) -> Iterator[Settled]:
         """Totals that leave out a background subagent's calls would wipe those from the ledger."""
@@ -75,15 +69,13 @@ def retry(state: Json) -> Activity:
 def meters(billing: Json) -> list[Meter]:
     plan = billing.get("config") or billing
     period = plan.get("currentPeriod") or {}
-    found = []
-    if period or "creditUsagePercent" in plan:
-        percent, end = plan.get("creditUsagePercent") or 0, period.get("end")
-        found.append(
-            Meter(
-                label="Weekly plan use" if "WEEKLY" in str(period.get("type")) else "Plan use",
-                text=f"{percent:.0f}% used",
-                fraction=min(1, percent / 100),
-                resets_at=int(datetime.fromisoformat(end).timestamp() * 1000) if end else None,
-            )
-        )
-    return found
+    if not period and "creditUsagePercent" not in plan:
+        return []
+    percent, end = plan.get("creditUsagePercent") or 0, period.get("end")
+    meter = Meter(
+        label="Weekly plan use" if "WEEKLY" in str(period.get("type")) else "Plan use",
+        text=f"{percent:.0f}% used",
+        fraction=min(1, percent / 100),
+        resets_at=int(datetime.fromisoformat(end).timestamp() * 1000) if end else None,
+    )
+    return [meter]

@@ -7,7 +7,7 @@ from pathlib import Path
 from attrs import define
 
 from oar_ls.protocol.conversation import TaskStatus
-from oar_ls.providers.acp.translate import Json
+from oar_ls.providers.base import Json
 from oar_ls.providers.requests import ToolCall
 from oar_ls.providers.updates import TaskChanged, ToolEnded, ToolStarted, Update
 

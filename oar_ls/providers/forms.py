@@ -1,16 +1,17 @@
-"""The agent's forms, which are JSON Schemas, as question cards, and the answers back."""
+"""Elicitation forms, which are JSON Schemas, as question cards, and the answers back. No I/O."""
 
 from typing import Any
 
 from oar_ls.protocol.common import Choice
 from oar_ls.protocol.items import Question
-from oar_ls.providers.copilot.link import Json
+from oar_ls.providers.base import Json
 from oar_ls.providers.requests import Answers, Questions
 
 _CONSENT = Question(id="consent", text="Go on?", choices=[Choice(id="yes", label="Yes")], free_text=False)
 
 
-def questions(request: Json) -> Questions:
+def questions(request: Json, *, strict: bool) -> Questions:
+    """With `strict`, a field that has choices takes nothing else."""
     message = "\n".join(filter(None, [request.get("message"), request.get("url")]))
     fields = _fields(request)
     required = (request.get("requestedSchema") or {}).get("required")
@@ -22,8 +23,7 @@ def questions(request: Json) -> Questions:
             header=field.get("title") if alone or field.get("description") else None,
             choices=_choices(field.get("items") or field),
             multiple=field.get("type") == "array",
-            # An MCP server holds the answer to its schema. The model takes any words.
-            free_text=not (request.get("elicitationSource") and _choices(field.get("items") or field)),
+            free_text=not (strict and _choices(field.get("items") or field)),
             type=field["type"] if field.get("type") in ("number", "integer", "boolean") else "text",
             required=alone or name in (required or ()),
         )
@@ -32,9 +32,10 @@ def questions(request: Json) -> Questions:
     return Questions(asked or [_CONSENT], title="" if alone else message)
 
 
-def response(request: Json, answers: Answers) -> Json:
+def response(request: Json, answers: Answers | None) -> Json:
+    """`answers` is None when the form was withdrawn."""
     if not answers:
-        return {"action": "decline"}
+        return {"action": "cancel" if answers is None else "decline"}
     fields = _fields(request)
     content = {
         name: _value(field, list(answers[name])) for name, field in fields.items() if answers.get(name)

@@ -1,44 +1,14 @@
-"""Our own tools, as an MCP server."""
+"""MCP over HTTP, for an agent that has no other way to reach our own tools."""
 
 import secrets
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from importlib import import_module
 
 import anyio
 
-from oar_ls import __version__
-from oar_ls.providers.acp.translate import Json
-from oar_ls.providers.base import AgentTool
-
-SERVER = "oar"
-
-
-async def respond(
-    message: Json, tools: Sequence[AgentTool], run: Callable[[AgentTool, Json], Awaitable[str]]
-) -> Json:
-    """The response to one MCP request."""
-    params = message.get("params") or {}
-    tool = next((tool for tool in tools if tool.name == params.get("name")), None)
-    result: Json
-    match message.get("method"):
-        case "initialize":
-            result = {
-                "protocolVersion": "2025-06-18",
-                "capabilities": {"tools": {}},
-                "serverInfo": {"name": SERVER, "version": __version__},
-            }
-        case "ping":
-            result = {}
-        case "tools/list":
-            listed = [{"name": t.name, "description": t.description, "inputSchema": t.schema} for t in tools]
-            result = {"tools": listed}
-        case "tools/call" if tool:
-            result = {"content": [{"type": "text", "text": await run(tool, params.get("arguments") or {})}]}
-        case _:
-            error = {"code": -32601, "message": "No such method or tool"}
-            return {"jsonrpc": "2.0", "id": message.get("id"), "error": error}
-    return {"jsonrpc": "2.0", "id": message.get("id"), "result": result}
+from oar_ls.providers.base import Json
+from oar_ls.providers.mcp import SERVER
 
 
 @asynccontextmanager
