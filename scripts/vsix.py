@@ -19,9 +19,8 @@ def npm(*arguments: str) -> int:
         command = ["npm", "--no-update-notifier", "--loglevel=error", *words]
         return subprocess.call(command, cwd=EXTENSION, env=environment, stdout=sys.stderr)
 
-    if _is_stale(EXTENSION / "node_modules" / ".package-lock.json", [EXTENSION / "package-lock.json"]) and (
-        code := call("ci", "--no-audit", "--no-fund")
-    ):
+    installed, locked = EXTENSION / "node_modules" / ".package-lock.json", EXTENSION / "package-lock.json"
+    if _is_stale(installed, [locked]) and (code := call("ci", "--no-audit", "--no-fund")):
         return code
     return call(*arguments)
 

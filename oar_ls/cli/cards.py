@@ -83,8 +83,7 @@ def _put(question: Question, ask: Ask) -> str | list[str]:
         typed = ask(prompt if ids else "Answer:")
         numbers = typed.replace(",", " ").split()
         if numbers and set(numbers) <= set(ids) and (question.multiple or len(numbers) == 1):
-            return (
-                [ids[number] for number in dict.fromkeys(numbers)] if question.multiple else ids[numbers[0]]
-            )
+            chosen = [ids[number] for number in dict.fromkeys(numbers)]
+            return chosen if question.multiple else chosen[0]
         if (typed and free_text) or not (typed or question.required):
             return typed

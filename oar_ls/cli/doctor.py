@@ -22,13 +22,7 @@ def run() -> int:
     """Fails when the settings are broken, no provider is ready, or one that the user switched on is not."""
     paths = Paths.find()
     print(f"oar-ls {__version__} on Python {platform.python_version()}, {platform.platform()}")
-    print(
-        "\nPaths",
-        f"  Python: {sys.executable}",
-        f"  History: {paths.database}",
-        f"  Logs: {paths.logs}",
-        sep="\n",
-    )
+    print(f"\nPaths\n  Python: {sys.executable}\n  History: {paths.database}\n  Logs: {paths.logs}")
     try:
         healthy = anyio.run(_examine, paths)
     except OarError as error:
@@ -68,9 +62,8 @@ def _cli(accounts: Accounts, setup: Setup) -> str:
     assert setup.row.program
     name = setup.row.program.name
     if not setup.program:
-        return f"  {name}: not installed" + (
-            "" if setup.program_missing() else " (the SDK's own copy is used)"
-        )
+        fallback = "" if setup.program_missing() else " (the SDK's own copy is used)"
+        return f"  {name}: not installed{fallback}"
     facts = accounts.clis.facts(setup)
     return f"  {name}: {(facts and facts.version) or 'of unknown version'}, at {setup.program}"
 
@@ -89,18 +82,15 @@ def _fix(accounts: Accounts, action: Action) -> str:
     row = accounts.row(params.get("provider") or action.settings or "")
     page = f"Settings > Providers > {row.name}"
     if row.program and "kind" in params:
-        return (
-            f"{action.label}, under {page}, or run: {shlex.join(row.program.commands[params['kind']].argv)}"
-        )
+        command = shlex.join(row.program.commands[params["kind"]].argv)
+        return f"{action.label}, under {page}, or run: {command}"
     return f"open {page}"
 
 
 def _packages() -> Iterator[str]:
     for requirement in metadata.requires("oar-ls") or ():
         name = re.split(r"[^\w.-]", requirement)[0]
-        extra = re.search(r"""extra == ['"](.+?)['"]""", requirement)
         try:
             yield f"  {name} {metadata.version(name)}"
         except metadata.PackageNotFoundError:
-            install = [sys.executable, "-m", "pip", "install", f"oar-ls[{extra[1]}]" if extra else name]
-            yield f"  {name} is not installed. To add it: {shlex.join(install)}"
+            yield f"  {name} is not installed"

@@ -76,22 +76,16 @@ class Errand:
         return False
 
     def _settle_trust(self) -> None:
-        decision = TrustParams(folder=str(self.folder), trusted=True)
+        request, folder = self.connection.request, str(self.folder)
         if self.trust:
-            self.connection.request(methods.FOLDER_TRUST, evolve(decision, window_only=True))
-        elif question := self.connection.request(
-            methods.FOLDER_STATUS, FolderRef(folder=str(self.folder))
-        ).question:
+            request(methods.FOLDER_TRUST, TrustParams(folder=folder, trusted=True, window_only=True))
+        elif question := request(methods.FOLDER_STATUS, FolderRef(folder=folder)).question:
             if not self.person:
-                tell(
-                    "The folder is not trusted, so any agent settings in it are off. See --trust.",
-                    DIM,
-                )
+                tell("The folder is not trusted, so any agent settings in it are off. See --trust.", DIM)
                 return
             with suppress(Unanswered):
-                self.connection.request(
-                    methods.FOLDER_TRUST, evolve(decision, trusted=self.person.confirm(question))
-                )
+                trusted = self.person.confirm(question)
+                request(methods.FOLDER_TRUST, TrustParams(folder=folder, trusted=trusted))
 
     def _create(self) -> str:
         params = CreateParams(

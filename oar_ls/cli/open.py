@@ -29,9 +29,8 @@ def preferred_editor() -> str:
     if os.environ.get("TERM_PROGRAM") == "vscode":
         return "vscode"
     has_screen = sys.platform != "linux" or any(map(os.environ.get, ["DISPLAY", "WAYLAND_DISPLAY"]))
-    likes_neovim = "nvim" in (os.environ.get("VISUAL") or os.environ.get("EDITOR", "")) and shutil.which(
-        "nvim"
-    )
+    usual = os.environ.get("VISUAL") or os.environ.get("EDITOR", "")
+    likes_neovim = "nvim" in usual and shutil.which("nvim")
     return "vscode" if has_screen and not likes_neovim else "neovim"
 
 

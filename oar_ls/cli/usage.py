@@ -7,7 +7,6 @@ from datetime import datetime
 import anyio
 
 from oar_ls.core.usage.standalone import open_accounts
-from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.usage import UsageBar, UsageResult, UsageTab
 from oar_ls.store.paths import Paths
 
@@ -15,11 +14,7 @@ _BAR_WIDTH = 20
 
 
 def run() -> int:
-    try:
-        result, enabled, problem = anyio.run(_read)
-    except OarError as error:
-        print(error.message, file=sys.stderr)
-        return 1
+    result, enabled, problem = anyio.run(_read)
     print(result.total)
     for title, bars in (
         ("By day", result.by_day),
@@ -51,11 +46,7 @@ def _chart(bars: Sequence[UsageBar]) -> Iterator[str]:
 
 def _meters(tab: UsageTab) -> Iterator[str]:
     for meter in tab.meters:
-        resets = (
-            f" (resets {datetime.fromtimestamp(meter.resets_at / 1000):%Y-%m-%d %H:%M})"
-            if meter.resets_at
-            else ""
-        )
-        yield f"  {meter.label}: {meter.text}{resets}"
+        resets = meter.resets_at and datetime.fromtimestamp(meter.resets_at / 1000)
+        yield f"  {meter.label}: {meter.text}" + (f" (resets {resets:%Y-%m-%d %H:%M})" if resets else "")
     if tab.note:
         yield f"  {tab.note}"

@@ -46,7 +46,7 @@ class StdioClient:
         self._send(frames.frame(f'{{"jsonrpc":"2.0","method":"{method.name}","params":{params}}}'))
 
     def warn(self, message: str) -> None:
-        params = {"type": types.MessageType.Warning, "message": self._dispatcher.log.blot(message)}
+        params = {"type": types.MessageType.Warning, "message": self._dispatcher.log.redact(message)}
         self._send(frames.encode({"jsonrpc": "2.0", "method": types.WINDOW_SHOW_MESSAGE, "params": params}))
 
     async def drained(self) -> None:

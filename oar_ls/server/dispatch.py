@@ -16,7 +16,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from oar_ls.protocol import convert
-from oar_ls.protocol.errors import REQUEST_FAILED, OarError
+from oar_ls.protocol.errors import REQUEST_FAILED, OarError, first_cause
 from oar_ls.protocol.methods import METHODS
 from oar_ls.server import frames
 from oar_ls.server.documents import Documents
@@ -80,14 +80,12 @@ class Dispatcher(LanguageServerProtocol):
         self._send_response(message_id, result)
 
     def refuse(self, message_id: MessageId, code: int, message: str, data: object = None) -> None:
-        error = {"code": code, "message": self.log.blot(message)} | ({} if data is None else {"data": data})
+        error = {"code": code, "message": self.log.redact(message)} | ({} if data is None else {"data": data})
         self._send_data({"jsonrpc": "2.0", "id": message_id, "error": error})
 
     def fail(self, message_id: MessageId, error: BaseException) -> None:
-        while isinstance(error, BaseExceptionGroup) and len(error.exceptions) == 1:
-            error = error.exceptions[0]
-        if isinstance(error, OarError):
-            self.refuse(message_id, REQUEST_FAILED, error.message, convert.unstructure(error.data))
+        if isinstance(cause := first_cause(error), OarError):
+            self.refuse(message_id, REQUEST_FAILED, cause.message, convert.unstructure(cause.data))
         else:
             log.error("A request failed", exc_info=error)
             message = f"oar-ls met an unexpected fault. Its log is {self.log.path}."

@@ -84,7 +84,7 @@ class Server:
             except Exception as error:
                 dispatcher.fail(call.id, error)
                 continue
-            self._log.secrets = app.accounts.secret_values
+            self._log.redact = app.accounts.redact
             features.register(self._lsp, app)
             dispatcher.initialize(call.id, handshake.RESULT, client.documents)
             client.greet()

@@ -4,21 +4,20 @@ import logging
 import os
 import threading
 import traceback
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 _FILE_BYTES = 2 * 1024 * 1024
 _ENTRY_CHARACTERS = 10_000
-_SHORTEST_KEY = 8
-"""Local endpoints take placeholders such as `x`, and blotting those out would only garble the text."""
 
 
 class Log(logging.Formatter):
     def __init__(self, folder: Path) -> None:
         super().__init__("%(asctime)s %(process)d %(levelname)s %(name)s: %(message)s")
         self.path = folder / "server.log"
-        self.secrets: Callable[[], Collection[str]] = tuple
+        self.redact: Callable[[str], str] = str
+        """Takes the keys out of a text, once the core has read them."""
 
     def start(self) -> None:
         """From here on, whatever this process or a child of it prints is logged too."""
@@ -39,19 +38,13 @@ class Log(logging.Formatter):
         handler.setFormatter(self)
         return handler
 
-    def blot(self, text: str) -> str:
-        for secret in sorted(self.secrets(), key=len, reverse=True):
-            if len(secret) >= _SHORTEST_KEY:
-                text = text.replace(secret, "[key]")
-        return text
-
     def format(self, record: logging.LogRecord) -> str:
         record.message = record.getMessage()
         record.asctime = self.formatTime(record)
         lines = [self.formatMessage(record)]
         if record.exc_info and (error := record.exc_info[1]):
             lines += _describe(error)
-        return self.blot("\n  ".join(lines))[:_ENTRY_CHARACTERS]
+        return self.redact("\n  ".join(lines))[:_ENTRY_CHARACTERS]
 
 
 def _describe(error: BaseException, depth: int = 5) -> list[str]:

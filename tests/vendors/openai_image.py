@@ -61,9 +61,8 @@ class ImageHandler(OpenAIHandler):
             if part.get_filename():
                 body["images"].append(part.get_payload(decode=True))
             else:
-                body[part.get_param("name", header="Content-Disposition")] = part.get_payload(
-                    decode=True
-                ).decode()
+                name = part.get_param("name", header="Content-Disposition")
+                body[name] = part.get_payload(decode=True).decode()
         return body
 
 
