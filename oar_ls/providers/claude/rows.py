@@ -99,8 +99,8 @@ CLAUDE_API = Row(
     adapter=_ADAPTER,
     capabilities=_capabilities,
     settings=(
-        Setting(id="api_key", label="API key", kind="secret", required=True, variable="ANTHROPIC_API_KEY"),
         Setting(id="base_url", label="Base URL", default=ANTHROPIC_URL),
+        Setting(id="api_key", label="API key", kind="secret", required=True, variable="ANTHROPIC_API_KEY"),
         Setting(
             id="monthly_cap_usd",
             label="Monthly cap",
@@ -126,8 +126,8 @@ DEEPSEEK = Row(
     adapter=_ADAPTER,
     capabilities=_capabilities,
     settings=(
-        Setting(id="api_key", label="API key", kind="secret", required=True, variable="DEEPSEEK_API_KEY"),
         Setting(id="base_url", label="Base URL", default=DEEPSEEK_URL),
+        Setting(id="api_key", label="API key", kind="secret", required=True, variable="DEEPSEEK_API_KEY"),
         _window(400_000),
     ),
     program=PROGRAM,

@@ -79,6 +79,7 @@ OPENAI = Row(
     adapter="oar_ls.providers.copilot.provider:OwnKey",
     capabilities=_capabilities,
     settings=(
+        Setting(id="base_url", label="Base URL", default=OPENAI_URL),
         Setting(
             id="api_key",
             label="API key",
@@ -87,7 +88,6 @@ OPENAI = Row(
             required=True,
             variable="OPENAI_API_KEY",
         ),
-        Setting(id="base_url", label="Base URL", default=OPENAI_URL),
         Setting(
             id="wire_api",
             label="API",
