@@ -27,13 +27,6 @@ def shared(tmp_path_factory):
         yield stage
 
 
-@pytest.fixture
-def stage(shared):
-    yield shared
-    shared.script.release()
-    print(shared.home.log()[-4000:])
-
-
 def sandbox(stage):
     return list(stage.rig.sandboxes.values())[-1]
 

@@ -27,14 +27,6 @@ def shared(tmp_path_factory):
     stage.close()
 
 
-@pytest.fixture
-def stage(shared):
-    logged = len(shared.home.log())
-    yield shared
-    shared.script.release()
-    print(shared.home.log()[logged:][-6000:])
-
-
 def picker(chat, name):
     pickers = chat.request("oar/composer/describe")["pickers"]
     return [choice["id"] for each in pickers if each["id"] == name for choice in each["choices"]]

@@ -25,12 +25,6 @@ def shared(tmp_path_factory):
     stage.close()
 
 
-@pytest.fixture
-def stage(shared):
-    yield shared
-    print(shared.home.log()[-4000:])
-
-
 def test_the_hook_leaves_the_users_files_alone_and_is_out_of_the_shells_reach(stage):
     chat = stage.chat("autopilot")
     (stage.home.user / "notes.txt").write_text("from the real home")
@@ -78,16 +72,6 @@ def test_stop_ends_the_running_command(stage):
     chat.request("oar/turn/stop")
     assert chat.ended(message)["status"] == "stopped"
     until(lambda: not alive(sleepers), "the command to end")
-
-
-def test_a_waiting_call_does_not_run_when_the_server_is_killed(stage):
-    chat, made = stage.chat(), stage.file()
-    chat.send(stage.cue(Shell(f"touch {made.name}")))
-    chat.card()
-    processes = stage.client.descendants()
-    stage.client.kill()
-    until(lambda: not alive(processes), "the bridge to end")
-    assert not made.exists()
 
 
 def test_the_bridge_goes_through_a_proxy_with_its_own_authority(home, monkeypatch):

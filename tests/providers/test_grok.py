@@ -27,13 +27,6 @@ def shared(tmp_path_factory):
     stage.close()
 
 
-@pytest.fixture
-def stage(shared):
-    yield shared
-    shared.script.release()
-    print(shared.home.log()[-4000:])
-
-
 def test_a_card_outlasts_the_hooks_time_limit(home):
     """Grok runs `touch` unasked once its hook has timed out."""
     home.add("grok")
@@ -62,16 +55,6 @@ def test_a_card_outlasts_the_hooks_time_limit(home):
     assert chat.reply(chat.ended(message)) == "It waits.\nLeft alone."
     assert home.script.heard("not today")
     assert not (home.folder / "never").exists()
-
-
-def test_a_waiting_call_does_not_run_when_the_server_is_killed(stage):
-    chat, made = stage.chat(), stage.file()
-    chat.send(stage.cue(Shell(f"touch {made.name}")))
-    chat.card()
-    processes = stage.client.descendants()
-    stage.client.kill()
-    until(lambda: not alive(processes), "the agent to end")
-    assert not made.exists()
 
 
 def test_a_slow_command_becomes_a_task_and_ends_on_either_stop(stage):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 import uuid
 
 from tests.vendors import script as steps
@@ -43,24 +42,15 @@ def history(messages):
 
 
 class AnthropicHandler(Handler):
-    @property
-    def key(self):
-        return (
-            self.headers.get("x-api-key") or self.headers.get("Authorization", "")[len("Bearer ") :] or None
-        )
-
     def refuse(self, status, headers=None):
         error = {"type": ERRORS.get(status, "api_error"), "message": f"Scripted failure {status}"}
         self.send_json({"type": "error", "error": error}, status, headers)
-
-    def key_is_bad(self):
-        return self.script.keys is not None and self.key not in self.script.keys
 
     def do_HEAD(self):
         self._start(200, {"Content-Length": 0})
 
     def do_GET(self):
-        path = self.path.split("?")[0]
+        path = self.route
         if self.key_is_bad():
             self.refuse(401)
         elif path.endswith("/v1/models"):
@@ -76,7 +66,7 @@ class AnthropicHandler(Handler):
 
     def do_POST(self):
         body = json.loads(self.read_body() or "{}")
-        path = self.path.split("?")[0]
+        path = self.route
         if path.endswith("/count_tokens"):
             self.send_json({"input_tokens": 100})
         elif not path.endswith("/v1/messages"):
@@ -108,7 +98,7 @@ class AnthropicHandler(Handler):
         if isinstance(playing[0], steps.Fail):
             self.refuse(playing[0].status, self.server.rig.headers(playing[0].status))
             return
-        tokens = next((step for step in playing if isinstance(step, steps.Tokens)), steps.Tokens())
+        tokens = steps.tokens_of(playing)
         usage = {
             "input_tokens": tokens.input,
             "output_tokens": 1,
@@ -147,8 +137,7 @@ class AnthropicHandler(Handler):
                     self.begin_block(kind, **{kind: ""})
                 for piece in step.pieces():
                     self.delta(f"{kind}_delta", **{kind: piece})
-                    if step.pause:
-                        time.sleep(step.pause)
+
             case steps.Hold():
                 step.play()
             case steps.Unknown():

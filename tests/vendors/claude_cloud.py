@@ -4,7 +4,6 @@ import itertools
 import json
 import subprocess
 import threading
-import time
 from datetime import UTC, datetime
 from urllib.parse import parse_qs, urlsplit
 
@@ -15,6 +14,7 @@ from tests.vendors.rig import Rig
 
 CENTS_PER_CALL = 7
 PAGE = 20
+ERRORS = {402: "billing_error", 429: "model_rate_limited_error"}
 numbers = itertools.count(1)
 
 
@@ -98,14 +98,12 @@ class Sandbox:
         seen = steps.Seen(said, key, self.request["agent"]["model"]["id"], self.request, images)
         playing = self.rig.script.reply(seen, self.history)
         if isinstance(playing[0], steps.Fail):
-            kind = {402: "billing_error", 429: "model_rate_limited_error"}.get(
-                playing[0].status, "model_overloaded_error"
-            )
+            kind = ERRORS.get(playing[0].status, "model_overloaded_error")
             error = {"type": kind, "message": "Scripted failure", "retry_status": {"type": "exhausted"}}
             self.add("session.error", turn, error=error)
             return "retries_exhausted"
         self.speak(turn, playing)
-        tokens = next((step for step in playing if isinstance(step, steps.Tokens)), steps.Tokens())
+        tokens = steps.tokens_of(playing)
         usage = {
             "input_tokens": tokens.input,
             "output_tokens": tokens.output,
@@ -125,7 +123,7 @@ class Sandbox:
                 for piece in step.pieces():
                     delta = {"type": "content_delta", "index": 0, "content": text(piece)[0]}
                     self.add("event_delta", turn, event_id=message, delta=delta)
-                    time.sleep(step.pause)
+
                 said += step.text
             elif isinstance(step, steps.Hold):
                 step.play()
@@ -184,12 +182,12 @@ class Sandbox:
 
 class CloudHandler(AnthropicHandler):
     def do_GET(self):
-        self.route(None)
+        self.answer(None)
 
     def do_POST(self):
-        self.route(json.loads(self.read_body()))
+        self.answer(json.loads(self.read_body()))
 
-    def route(self, body):
+    def answer(self, body):
         rig, address = self.server.rig, urlsplit(self.path)
         _, kind, *rest = address.path.strip("/").split("/")
         if self.key_is_bad():

@@ -11,14 +11,13 @@ import itertools
 import json
 import queue
 import shutil
-import time
 import uuid
 from collections import defaultdict
 
 from tests.vendors.cursor_tools import Tools
 from tests.vendors.cursor_wire import Fields, message
 from tests.vendors.rig import Handler, Rig
-from tests.vendors.script import PATIENCE, Call, Fail, Hold, Say, Seen, Think, Tokens, Unknown
+from tests.vendors.script import PATIENCE, Call, Fail, Hold, Say, Seen, Think, Unknown, tokens_of
 
 EFFORT = {"id": "effort", "values": [{"value": "low"}, {"value": "high"}]}
 MODELS = [
@@ -45,10 +44,6 @@ def error(status):
 
 
 class CursorHandler(Handler):
-    @property
-    def key(self):
-        return self.headers.get("Authorization", "").partition(" ")[2]
-
     def do_GET(self):
         if self.accepts_key():
             self.send_json({"items": MODELS, "apiKeyName": "test", "userEmail": "dev@example.com"})
@@ -70,7 +65,7 @@ class CursorHandler(Handler):
             self._start(200, {"Content-Type": "application/proto", "Content-Length": 0})
 
     def accepts_key(self):
-        if self.script.keys is None or self.key in self.script.keys:
+        if not self.key_is_bad():
             return True
         self.send_json({"code": "error", "message": "Invalid User API Key"}, 401)
         return False
@@ -107,7 +102,7 @@ class Run:
         while True:
             steps = self.model_call(history)
             save(history)
-            tokens = next((step for step in steps if isinstance(step, Tokens)), Tokens())
+            tokens = tokens_of(steps)
             counts = (tokens.input, tokens.output, tokens.cache_read, tokens.cache_write)
             self.tokens = [a + b for a, b in zip(self.tokens, counts, strict=True)]
             update(message(_16=message(_1=len(history))))
@@ -134,7 +129,7 @@ class Run:
         if isinstance(step, Say):
             for piece in step.pieces():
                 update(message(**{"_4" if isinstance(step, Think) else "_1": message(_1=piece)}))
-                time.sleep(step.pause)
+
             history.append(["model", step.text])
         elif isinstance(step, Hold):
             step.play()

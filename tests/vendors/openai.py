@@ -1,7 +1,6 @@
 """A scripted OpenAI-compatible model server: Chat Completions, Responses and the list of models."""
 
 import json
-import time
 import uuid
 
 from tests.vendors.rig import Handler
@@ -53,14 +52,6 @@ class OpenAIHandler(Handler):
         self.send_json({"error": {"message": "Not found"}}, 404)
 
     @property
-    def route(self):
-        return self.path.split("?")[0]
-
-    @property
-    def key(self):
-        return self.headers.get("Authorization", "").partition(" ")[2] or None
-
-    @property
     def tool_names(self):
         """The tools on offer in this request."""
         return [
@@ -72,7 +63,7 @@ class OpenAIHandler(Handler):
         self.raw = b""
         if not self.route.endswith("/models"):
             self.other_route()
-        elif self.script.keys is not None and self.key not in self.script.keys:
+        elif self.key_is_bad():
             self.fail(401)
         else:
             self.send_json({"object": "list", "data": self.list_models()})
@@ -134,12 +125,6 @@ class Reply:
         else:
             self.http.send_json(whole, headers=self.http.reply_headers())
 
-    def pieces(self, step):
-        for piece in step.pieces():
-            yield piece
-            if step.pause:
-                time.sleep(step.pause)
-
     def send(self, data, event=None):
         if self.streams:
             self.http.send_event(data, event)
@@ -172,7 +157,7 @@ class Completions(Reply):
     def say(self, step):
         field = "reasoning_content" if isinstance(step, Think) else "content"
         self.message[field] = self.message.get(field, "") + step.text
-        for piece in self.pieces(step):
+        for piece in step.pieces():
             self.delta({field: piece})
 
     def unknown(self):
@@ -239,7 +224,7 @@ class Responses(Reply):
         item, place = self.add({**item, parts: []})
         frame = "reasoning_summary_part" if isinstance(step, Think) else "content_part"
         self.event(f"{frame}.added", **place, **index, part={**part, "text": ""})
-        for piece in self.pieces(step):
+        for piece in step.pieces():
             self.event(f"{kind}.delta", **place, **index, delta=piece, logprobs=[])
         self.event(f"{kind}.done", **place, **index, text=step.text, logprobs=[])
         self.event(f"{frame}.done", **place, **index, part={**part, "text": step.text})

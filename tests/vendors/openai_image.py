@@ -11,7 +11,7 @@ from PIL import Image
 from tests.vendors import script
 from tests.vendors.openai import OpenAIHandler
 from tests.vendors.rig import Rig
-from tests.vendors.script import Fail, Hold, Say, Seen, Tokens
+from tests.vendors.script import Fail, Hold, Say, Seen, tokens_of
 
 
 def picture(seed):
@@ -35,7 +35,7 @@ class ImageHandler(OpenAIHandler):
         if isinstance(steps[0], Fail):
             self.fail(steps[0].status)
             return
-        tokens = next((step for step in steps if isinstance(step, Tokens)), Tokens())
+        tokens = tokens_of(steps)
         usage = {"input_tokens": tokens.input, "output_tokens": tokens.output}
         image = {"b64_json": picture(body["prompt"]), "encrypted_edit_state": f"state of {body['prompt']}"}
         if not self.server.rig.streams:

@@ -37,6 +37,19 @@ class Handler(BaseHTTPRequestHandler):
     def script(self):
         return self.server.rig.script
 
+    @property
+    def route(self):
+        return self.path.split("?")[0]
+
+    @property
+    def key(self):
+        return (
+            self.headers.get("x-api-key") or self.headers.get("Authorization", "").partition(" ")[2] or None
+        )
+
+    def key_is_bad(self):
+        return self.script.refuses(self.key)
+
     def read_body(self):
         if "chunked" not in self.headers.get("Transfer-Encoding", ""):
             return self.rfile.read(int(self.headers.get("Content-Length", 0)))

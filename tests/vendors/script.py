@@ -9,6 +9,7 @@ the order of requests, as retries, subagents and side calls all add their own.
 """
 
 import threading
+import time
 from dataclasses import dataclass, field
 
 PATIENCE = 60
@@ -22,8 +23,12 @@ class Say:
     """Seconds between chunks."""
 
     def pieces(self):
+        """Takes its pause after each."""
         size = max(1, -(-len(self.text) // self.chunks))
-        return [self.text[start : start + size] for start in range(0, len(self.text), size)]
+        for start in range(0, len(self.text), size):
+            yield self.text[start : start + size]
+            if self.pause:
+                time.sleep(self.pause)
 
 
 class Think(Say):
@@ -172,6 +177,9 @@ class Script:
         self._steps[cue] = steps
         return cue
 
+    def refuses(self, key):
+        return self.keys is not None and key not in self.keys
+
     def path(self, path):
         return str(self.folder / path)
 
@@ -183,7 +191,7 @@ class Script:
         since then say how far along they are. `expand` turns a step into several, for a vendor that needs them.
         """
         self.seen.append(seen)
-        if self.keys is not None and seen.key not in self.keys:
+        if self.refuses(seen.key):
             return [Fail(401)]
         calls = 0
         for text in reversed(history):
@@ -205,6 +213,10 @@ class Script:
             for step in steps:
                 if isinstance(step, Hold):
                     step.release()
+
+
+def tokens_of(steps):
+    return next((step for step in steps if isinstance(step, Tokens)), Tokens())
 
 
 def _model_call(steps, calls_made):
