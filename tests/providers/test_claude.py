@@ -14,7 +14,7 @@ from oar_ls.providers.claude.rows import bundled_program
 from tests.support.client import alive, until
 from tests.support.stage import Stage
 from tests.vendors.claude import ClaudeApiRig
-from tests.vendors.script import Edit, Fail, Hold, Raw, Read, Say, Script, Shell, Tokens, Write
+from tests.vendors.script import Edit, Fail, Hold, Plan, Raw, Read, Say, Script, Shell, Tokens, Write
 
 
 @pytest.fixture(scope="module")
@@ -25,11 +25,9 @@ def shared(tmp_path_factory):
 
 
 @pytest.fixture
-def stage(shared):
-    yield shared
-    shared.script.release()
-    (shared.home.user / ".claude" / "settings.json").unlink(missing_ok=True)
-    print(shared.home.log()[-4000:])
+def stage(stage):
+    yield stage
+    (stage.home.user / ".claude" / "settings.json").unlink(missing_ok=True)
 
 
 def configure(stage, provider="claude-api", **values):
@@ -254,3 +252,11 @@ def test_only_claude_codes_own_files_are_internal_and_patterns_are_paths(tmp_pat
     search = calls.describe("id", "Grep", {"pattern": "x", "path": "src", "glob": "*.py,../.env !*.md"}, None)
     assert search.paths == ["src", "src/*.py", "src/../.env"]
     assert calls.describe("id", "mcp__oar__preview", {}, None).kind == "other"
+
+
+def test_rewriting_the_plan_file_shows_no_diff(stage):
+    chat = stage.chat("plan")
+    chat.run(stage.cue(Plan("1. Look.")))
+    chat.run(stage.cue(Plan("1. Leap.")))
+    writes = [item["tool"] for item in chat.items("tool") if item["tool"]["title"] == "Write the plan"]
+    assert [tool["diffs"] for tool in writes] == [[], []]

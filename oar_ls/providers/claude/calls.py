@@ -42,10 +42,10 @@ class Calls:
         match name:
             case "Read":
                 path = place(text("file_path"))
-                return call(kind="internal" if self._is_own(path, reading=True) else "read", paths=[path])
+                return call(kind="internal" if self.is_own(path, reading=True) else "read", paths=[path])
             case "Write" | "Edit" | "NotebookEdit":
                 path = place(text("file_path") or text("notebook_path"))
-                if self._is_own(path, reading=False):
+                if self.is_own(path, reading=False):
                     return call(kind="internal", title="Write the plan")
                 after = text("content") or text("new_string") or text("new_source")
                 return call(kind="edit", paths=[path], edits=[FileEdit(path, text("old_string"), after)])
@@ -69,7 +69,7 @@ class Calls:
             return call(kind="internal", name=self._ours[name], detail=detail)
         return call(kind="internal" if name in _BOOKKEEPING else "other", detail=detail)
 
-    def _is_own(self, path: str, *, reading: bool) -> bool:
+    def is_own(self, path: str, *, reading: bool) -> bool:
         """Whether Claude Code keeps this file for itself: a plan, or output that this session has put aside."""
         real = Path(os.path.realpath(Path(self.folder, path)))
         if real.parent == self._state / "plans" and real.suffix == ".md":

@@ -155,7 +155,10 @@ class Translator:
                 continue
             ok = not block.get("is_error")
             if call["name"] not in NOT_CALLS:
-                self._emit(updates.ToolEnded(call["id"], ok, _output(block, details), edits_made(details)))
+                edits = [
+                    edit for edit in edits_made(details) if not self._calls.is_own(edit.path, reading=False)
+                ]
+                self._emit(updates.ToolEnded(call["id"], ok, _output(block, details), edits))
             elif call["name"] == TODOS and ok and not frame.get("parent_tool_use_id"):
                 todos = [todo(each["content"], each["status"]) for each in call["input"]["todos"]]
                 self._emit(updates.TodosChanged(todos))
