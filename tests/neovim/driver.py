@@ -24,6 +24,12 @@ vim.notify = function(message) table.insert(notices, message) end
 """
 
 
+def _attach(socket):
+    """The socket's file is there a moment before Neovim listens on it."""
+    with contextlib.suppress(ConnectionRefusedError):
+        return socket.exists() and pynvim.attach("socket", path=str(socket))
+
+
 class Neovim:
     """`Neovim(home)` starts in the home's project. Call `home.connect()` first, so that its rigs are set up."""
 
@@ -41,8 +47,7 @@ class Neovim:
             env=home.env | (env or {}),
             cwd=home.folder,
         )
-        until(socket.exists, "Neovim's socket")
-        self.api = pynvim.attach("socket", path=str(socket))
+        self.api = until(lambda: _attach(socket), "Neovim's socket")
         self._screen = Screen()
         self._servers = []
         self.api.ui_attach(*size, rgb=True, ext_linegrid=True)

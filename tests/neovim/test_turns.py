@@ -82,6 +82,20 @@ def test_tables_line_up_and_code_follows_the_background(nvim, script):
         nvim.until(lambda light=is_light: (nvim.screen().style_of("ripe")["background"] > 0x800000) == light)
 
 
+def test_a_steer_cut_off_by_stop_is_resent(nvim, script):
+    hold = Hold()
+    nvim.send(script.on("Row slowly", Say("Rowing."), hold))
+    nvim.sees("Rowing.", "Steer")
+    nvim.send(script.on("Turn to port", Say("Turned.")))
+    nvim.command("Oar stop")
+    nvim.sees("[Resend]")
+    nvim.shot("undelivered")
+    nvim.press("[Resend]")
+    nvim.sees("Turned.")
+    nvim.misses("[Resend]")
+    nvim.idle()
+
+
 def test_steering_the_queue_and_stop(nvim, script):
     first, second = Hold(), Hold()
     nvim.send(script.on("Take your time", Say("Starting."), first, Shell("ls"), Say("Finished.")))

@@ -76,7 +76,7 @@ local function choices(block, chat, item)
       })
     end
     if choice.description and item.card.type == "approval" then
-      table.insert(notes, choice.label .. ": " .. choice.description)
+      table.insert(notes, format.join({ choice.label, choice.description }))
     end
   end
   if item.card.type == "plan" then

@@ -55,11 +55,12 @@ function M.ending(block, chat, turn, is_last)
   if failure then
     local paused = turn.status == "paused"
     block:text((paused and "‖ " or "✗ ") .. failure.message, paused and "OarWarning" or "OarError")
-    local resets = failure.resetsAt and "Resets at " .. format.clock(failure.resetsAt)
-    block:text(
-      format.join({ resets, turn.resumesAt and "resumes at " .. format.clock(turn.resumesAt) }),
-      "OarMuted"
-    )
+    if turn.resumesAt then
+      block:text("It resumes at " .. format.clock(turn.resumesAt), "OarMuted")
+      block:buttons({ chat:button("Do not resume", "oar/turn/stop") })
+    elseif is_last and failure.resetsAt then
+      block:text("Resets at " .. format.clock(failure.resetsAt), "OarMuted")
+    end
     block:buttons(actions.buttons(is_last and failure.actions or nil))
   elseif ENDINGS[turn.status] then
     block:line({ "■ " .. ENDINGS[turn.status], "OarWarning" })

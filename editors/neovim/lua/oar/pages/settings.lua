@@ -50,7 +50,7 @@ local function shown_value(field)
   local choice = vim.iter(field.choices):find(function(each)
     return each.id == field.value
   end)
-  return choice and choice.label or field.value ~= "" and field.value or field.placeholder or "not set"
+  return choice and choice.label or field.value ~= "" and field.value or field.placeholder or "Not set"
 end
 
 ---@param block oar.Block
@@ -106,7 +106,7 @@ local function draw_job(block, job)
     end)
   end
   if running and job.inputLabel then
-    add(job.inputLabel, function()
+    add("Enter " .. job.inputLabel:gsub("^%u", string.lower), function()
       local text = prompt.secret(job.inputLabel)
       if text then
         server.request("oar/job/input", { jobId = job.id, text = text })

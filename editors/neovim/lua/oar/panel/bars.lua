@@ -55,7 +55,8 @@ function M.composer(chat, width)
       table.insert(others, M.picked(picker))
     end
   end
-  -- When space is short, the other picks go first and then the model shrinks. The mode always shows.
+  -- When space is short, the other picks go first and then the model shrinks, from any aside in brackets.
+  -- The mode always shows.
   local room = width - #gauge - #action - 6
   local text
   for count = #others, 0, -1 do
@@ -66,7 +67,7 @@ function M.composer(chat, width)
   end
   if vim.api.nvim_strwidth(text) > room then
     local left = room - vim.api.nvim_strwidth(format.join({ picks.provider, picks.mode })) - 3
-    local model = picks.model and left > 3 and format.fit(picks.model, left)
+    local model = picks.model and left > 3 and format.fit((picks.model:gsub(" %b()$", "")), left)
     text = format.join({ picks.provider, model, picks.mode })
   end
   return table.concat({
