@@ -1,7 +1,9 @@
 """An agent that the user names in settings."""
 
 import json
-from contextlib import AbstractAsyncContextManager
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 import anyio
@@ -17,12 +19,19 @@ from oar_ls.providers.updates import AgentError
 
 
 class AgentProvider:
+    def __init__(self) -> None:
+        self._starting: defaultdict[str, anyio.Lock] = defaultdict(anyio.Lock)
+        """An agent starts one process at a time: two first runs may race to set up its own database."""
+
     async def status(self, config: Config) -> Status:
         """An agent lists its models, and says whether it is signed in, only by opening a session."""
         name, options = _name(config), Options()
         await anyio.Path(config.data).mkdir(parents=True, exist_ok=True)
         try:
-            async with connect(name, *_command(config), config.data, refuse) as link:
+            async with (
+                self._starting[config.provider],
+                connect(name, *_command(config), config.data, refuse) as link,
+            ):
                 agent = await link.initialize({})
                 opened = await link.request("session/new", cwd=str(config.data), mcpServers=[])
                 options.read(opened)
@@ -34,14 +43,19 @@ class AgentProvider:
         text = f"{about.get('title') or about.get('name') or name} {about.get('version', '')}"
         return Status(text=text.strip(), models=options.models())
 
-    def open(self, spec: SessionSpec, host: Host) -> AbstractAsyncContextManager[Session]:
+    @asynccontextmanager
+    async def open(self, spec: SessionSpec, host: Host) -> AsyncIterator[Session]:
         name = _name(spec.config)
         if not spec.trusted:
             raise AgentError(
                 "untrusted",
                 f"{name} may load this folder's own hooks and settings, so it runs only in a trusted folder.",
             )
-        return AcpSession(name, spec, host).running(*_command(spec.config))
+        running = AcpSession(name, spec, host).running(*_command(spec.config))
+        async with AsyncExitStack() as stack:
+            async with self._starting[spec.config.provider]:
+                session = await stack.enter_async_context(running)
+            yield session
 
 
 async def refuse(method: str, params: Any, is_notification: bool) -> None:
