@@ -6,7 +6,9 @@ from tests.vscode.workbench import Workbench
 
 @pytest.fixture(scope="package")
 def stage(tmp_path_factory):
-    stage = Stage(tmp_path_factory.mktemp("user"), "claude-api", "deepseek", "openai-image")
+    stage = Stage(
+        tmp_path_factory.mktemp("user"), "claude-api", "deepseek", "openai-image", "claude", "copilot"
+    )
     stage.home.settings["linger_minutes"] = 1
     stage.home.connect().close()
     yield stage

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.vendors.script import Ask, Hold, Plan, Say, Shell, Write
+from tests.vendors.script import Ask, Hold, Plan, Raw, Say, Shell, Write
 
 
 def test_an_approval_leaves_the_typist_alone(window, chat, stage):
@@ -61,6 +61,27 @@ def test_a_question_takes_several_answers_and_keeps_them_when_it_expires(chat, s
     chat.button("Send as a message").click()
     expect(chat.find(".row.user").last).to_contain_text("What colour? Sea green")
     expect(chat.find(".turn-end[data-status=completed]")).to_be_visible()
+
+
+def test_a_form_takes_typed_fields_and_refuses_a_bad_number(window, stage):
+    fields = {
+        "name": {"type": "string", "title": "Name"},
+        "oars": {"type": "integer", "title": "Oars"},
+        "sail": {"type": "boolean", "title": "Sail"},
+    }
+    form = {"message": "Describe the boat", "requestedSchema": {"properties": fields}}
+    chat = window.new_chat("copilot")
+    chat.send(stage.cue(Raw("ask_user", form), Say("Built.")))
+    expect(chat.card).to_contain_text("Describe the boat")
+    chat.field("Name").fill("Puffin")
+    chat.role("radio", name="No").check()
+    chat.field("Oars").fill("plenty")
+    chat.button("Submit").click()
+    expect(chat.role("alert")).to_contain_text("number")
+    chat.field("Oars").fill("4217")
+    chat.field("Oars").press("Enter")
+    expect(chat.replies.last).to_have_text("Built.")
+    assert all(answer in stage.script.seen[-1].text for answer in ("Puffin", "4217"))
 
 
 def test_the_plan_board(window, chat, stage):

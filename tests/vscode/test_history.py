@@ -67,8 +67,7 @@ def test_search_fork_export_and_a_tab(window, chat, stage):
     window.command("Oar: Export…")
     window.choose("JSON")
     exported = stage.file(suffix=".json")
-    expect(window.quick_input.locator(".monaco-list-row").first).to_have_text("..")
-    window.enter("Export To", str(exported))
+    window.enter_path("Export To", exported)
     expect(window.active_tab).to_contain_text(exported.name)
     assert "rowlock" in json.dumps(json.loads(exported.read_text()))
 
@@ -157,3 +156,20 @@ def test_an_approval_is_answered_after_neovim_has_quit(window, chat, stage, in_n
     expect(chat.replies.last).to_have_text("Done in VS Code.")
     assert made.exists()
     window.until(lambda: not alive([server]))
+
+
+def test_the_tree_shows_more(window, stage):
+    source = stage.new_chat()
+    source.run("One of many")
+    for _ in range(55):
+        source.request("oar/conversation/fork")
+    window.command("Oar: Restart Server")
+    window.command("Oar: Focus on Conversations View")
+    tree = window.page.get_by_role("tree", name="Conversations")
+    more = tree.get_by_role("treeitem", name="Show more")
+    window.until(lambda: tree.press("End") or more.is_visible())
+    shown = int(more.get_attribute("aria-setsize"))
+    more.click()
+    expect(more).to_be_hidden()
+    assert int(tree.get_by_role("treeitem").last.get_attribute("aria-setsize")) > shown
+    window.page.get_by_role("button", name="Conversations Section").click()

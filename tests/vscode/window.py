@@ -132,6 +132,11 @@ class Window:
         self.quick_input.locator("input[type=text]").fill(text)
         self.page.keyboard.press("Enter")
 
+    def enter_path(self, title, path):
+        """Answers a file dialog, which overwrites what is typed before it has listed its folder."""
+        expect(self.quick_input.get_by_role("option", name="..", exact=True)).to_be_visible()
+        self.enter(title, str(path))
+
     def menu(self, target, label):
         target.click(button="right")
         item = self.page.get_by_role("menuitem", name=label)

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import * as vscode from "vscode";
 import { relative } from "../format";
-import type { Conversation, ForkParams } from "../protocol.gen";
+import type { Conversation, ForkParams, Preview } from "../protocol.gen";
 import { inert, report } from "./actions";
 import type { App } from "./app";
 import { folders, openPreview } from "./editor";
@@ -103,24 +103,33 @@ export async function trust(app: App, { folder }: Conversation): Promise<void> {
 
 export async function preview(app: App, { id: conversationId }: Conversation): Promise<void> {
   const { previews } = await app.server.request("oar/preview/list", { conversationId });
-  const pick = quickPick<{ label: string; id: string; url: string }>(
+  const pick = quickPick<vscode.QuickPickItem & { preview?: Preview }>(
     "Preview",
     "A port or a folder, such as 3000 or dist",
   );
-  pick.items = previews.map((each) => ({
-    ...each,
+  let open = previews.map((each) => ({
     label: inert(each.label),
     description: each.url,
     buttons: [REMOVE],
+    preview: each,
   }));
+  // What is typed is an entry too, or Enter on "80" would pick the open preview of 8080.
+  const list = () => {
+    const label = inert(pick.value.trim());
+    const isNew = label && !open.some((each) => each.label === label);
+    pick.items = isNew ? [{ label, description: "New preview", alwaysShow: true }, ...open] : open;
+  };
+  list();
+  pick.onDidChangeValue(list);
   pick.onDidTriggerItemButton(({ item }) => {
-    pick.items = pick.items.filter((each) => each !== item);
+    open = open.filter((each) => each !== item);
+    list();
     app.server
-      .request("oar/preview/close", { conversationId, preview: item.id })
+      .request("oar/preview/close", { conversationId, preview: item.preview!.id })
       .catch((error) => report(app, error));
   });
   if (!(await accepted(pick))) return;
-  const [known] = pick.selectedItems;
+  const known = pick.selectedItems[0]?.preview;
   if (known) await openPreview(known);
   else if (pick.value)
     await app.server.request("oar/preview/open", { conversationId, target: pick.value.trim() });

@@ -13,19 +13,30 @@ interface Version extends VersionsParams {
 }
 
 export class Review implements vscode.TextDocumentContentProvider {
-  /** `resourceScheme` would not do as the menus' condition: in a multi-file diff it is the whole diff's. */
-  private readonly watcher = vscode.window.onDidChangeActiveTextEditor((editor) =>
-    vscode.commands.executeCommand(
-      "setContext",
-      "oar.inChange",
-      editor?.document.uri.scheme === CHANGE_SCHEME,
-    ),
-  );
+  private readonly struck = vscode.window.createTextEditorDecorationType({
+    textDecoration: "line-through",
+    opacity: "0.6",
+  });
+  private readonly subscriptions: vscode.Disposable;
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: Server) {
+    this.subscriptions = vscode.Disposable.from(
+      this.struck,
+      // `resourceScheme` would not do as the menus' condition: in a multi-file diff it is the whole diff's.
+      vscode.window.onDidChangeActiveTextEditor((editor) =>
+        vscode.commands.executeCommand(
+          "setContext",
+          "oar.inChange",
+          editor?.document.uri.scheme === CHANGE_SCHEME,
+        ),
+      ),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.markUndone()),
+      server.changed.event((topic) => topic === "changes" && this.markUndone()),
+    );
+  }
 
   dispose(): void {
-    this.watcher.dispose();
+    this.subscriptions.dispose();
   }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
@@ -86,12 +97,50 @@ export class Review implements vscode.TextDocumentContentProvider {
     if (!hunk) throw new Error("Put the cursor in a change, on the new side of the diff.");
     await this.undo({ ...turn, hunks: [hunk.id] }, hunk.undone);
   }
+
+  /** A diff goes on showing what the turn did, so what has been undone since is struck out. */
+  private markUndone(): void {
+    for (const editor of vscode.window.visibleTextEditors) {
+      if (editor.document.uri.scheme !== CHANGE_SCHEME) continue;
+      const { conversationId, turnId, path, side } = JSON.parse(editor.document.uri.query) as Version;
+      if (side === "before") continue;
+      this.server.request("oar/turn/changes", { conversationId, turnId }).then(
+        ({ files }) => {
+          const hunks = files.find((file) => file.path === path)?.hunks ?? [];
+          editor.setDecorations(this.struck, hunks.filter((hunk) => hunk.undone).flatMap(undoneMarks));
+        },
+        () => undefined, // The conversation has been deleted, or the server is down and says so itself.
+      );
+    }
+  }
+}
+
+/** The lines that the hunk added, and a word beside the first. One that only removed lines has just the word. */
+function undoneMarks(hunk: Hunk): vscode.DecorationOptions[] {
+  const lines = hunk.patch.split("\n").slice(1);
+  const newSide = lines.filter((line) => /^[ +]/.test(line));
+  const first = Math.max(newLines(hunk).start - 1, 0);
+  const added = newSide.flatMap((line, index) =>
+    line.startsWith("+") ? [new vscode.Range(first + index, 0, first + index, line.length - 1)] : [],
+  );
+  const changed = added[0]?.start.line ?? first + lines.findIndex((line) => line.startsWith("-"));
+  const end = new vscode.Position(changed, Number.MAX_SAFE_INTEGER);
+  const after = { contentText: "undone", margin: "0 0 0 2ch", fontStyle: "italic" };
+  return [
+    ...added.map((range) => ({ range })),
+    { range: new vscode.Range(end, end), renderOptions: { after } },
+  ];
+}
+
+function hunkAt({ hunks }: FileChange, line: number): Hunk | undefined {
+  return hunks.findLast((hunk) => {
+    const { start, length } = newLines(hunk);
+    return start <= line && line < start + Math.max(1, length);
+  });
 }
 
 /** A hunk's header gives its lines on the new side, context included. */
-function hunkAt({ hunks }: FileChange, line: number): Hunk | undefined {
-  return hunks.findLast(({ patch }) => {
-    const [, start, length = 1] = /^@@ \S+ \+(\d+)(?:,(\d+))?/.exec(patch) ?? [];
-    return Number(start) <= line && line < Number(start) + Math.max(1, Number(length));
-  });
+function newLines({ patch }: Hunk): { start: number; length: number } {
+  const [, start, length = 1] = /^@@ \S+ \+(\d+)(?:,(\d+))?/.exec(patch) ?? [];
+  return { start: Number(start), length: Number(length) };
 }

@@ -1,8 +1,10 @@
 /** The body of a question card: one choice, several, free text, or the fields of a form. */
 
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { describe } from "../../bridge";
 import type { Choice, Item, Question } from "../../protocol.gen";
-import { Button, onEnter } from "../ui/controls";
+import { Button, Note, onEnter } from "../ui/controls";
 import { useChat } from "./chat";
 
 interface Answer {
@@ -46,13 +48,16 @@ interface QuestionsProps {
 
 export function Questions({ item, questions, answers, setAnswers }: QuestionsProps): JSX.Element {
   const chat = useChat();
+  const [problem, setProblem] = useState<string>();
   const answered = questions.filter(({ id }) => values(answers[id]).length);
   const complete = questions.every((question) => !question.required || answered.includes(question));
   const send = (given: Question[]) => {
     const entries = given.map(
       ({ id, multiple }) => [id, multiple ? values(answers[id]) : values(answers[id])[0]!] as const,
     );
-    return chat.answer({ itemId: item.id, answers: Object.fromEntries(entries) });
+    return chat
+      .answer({ itemId: item.id, answers: Object.fromEntries(entries) })
+      .catch((error) => setProblem(describe(error).message));
   };
   return (
     <>
@@ -67,6 +72,7 @@ export function Questions({ item, questions, answers, setAnswers }: QuestionsPro
           submit={() => complete && send(answered)}
         />
       ))}
+      {problem && <Note tone="error" text={problem} />}
       <div class="buttons">
         <Button primary disabled={!complete} onClick={() => send(answered)}>
           Submit

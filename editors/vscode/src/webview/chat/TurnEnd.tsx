@@ -19,7 +19,7 @@ export function TurnEnd({ turn, last }: { turn: Turn; last: boolean }): JSX.Elem
   const { failure, resumesAt } = turn;
   const timing = resumesAt
     ? `It resumes at ${moment(resumesAt)}.`
-    : failure?.resetsAt && `Resets ${moment(failure.resetsAt)}.`;
+    : last && failure?.resetsAt && `Resets ${moment(failure.resetsAt)}.`;
   const facts = [turn.origin === "followUp" && "Follow-up", ENDINGS[turn.status], turn.usage?.line]
     .filter(Boolean)
     .join(" · ");
@@ -32,7 +32,7 @@ export function TurnEnd({ turn, last }: { turn: Turn; last: boolean }): JSX.Elem
       {failure && (
         <Note
           tone={turn.status === "failed" ? "error" : "warning"}
-          text={[failure.message, timing].filter(Boolean).join(" ")}
+          text={[failure.message, timing].filter(Boolean).join("\n")}
           actions={last ? failure.actions : []}
         />
       )}
