@@ -106,6 +106,7 @@ def test_steering_the_queue_and_stop(nvim, script):
 
     for text in ("First extra", "Second extra", "Third extra"):
         nvim.send(script.on(text, Say("Done.")), "<Esc>g<CR>")
+    nvim.keys("<Esc>")
     nvim.keys("<C-c>")
     nvim.sees("Stopped", "Queue, on hold", "3. Third extra")
     nvim.shot("held")
