@@ -40,7 +40,6 @@ class ConfigureParams:
     monthly_cap_usd: float | None = None
     values: dict[str, str] | None = None
     """By field id, as typed; `true` or `false` for a switch. Empty restores the default."""
-    confirmed: bool = False
 
 
 @frozen(kw_only=True)

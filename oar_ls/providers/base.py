@@ -90,7 +90,6 @@ class SessionSpec:
     """A folder of ours that is deleted with the conversation. It may not exist yet."""
     model: str
     """The model to start on, or empty. Each prompt names its own."""
-    options: Mapping[str, str] = field(factory=dict)
     resume: str | None = None
     instructions: str = ""
     """To add to the system prompt."""

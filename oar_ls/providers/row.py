@@ -51,8 +51,6 @@ class Setting:
     required: bool = False
     variable: str | None = None
     """The environment variable that a secret is usually in."""
-    confirm: str | None = None
-    """What the user must agree to before a switch goes on."""
 
 
 @frozen(kw_only=True)

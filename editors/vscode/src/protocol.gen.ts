@@ -320,7 +320,6 @@ export interface ConfigureParams {
   monthlyCapUsd?: number;
   /** By field id, as typed; `true` or `false` for a switch. Empty restores the default. */
   values?: Record<string, string>;
-  confirmed?: boolean;
 }
 
 export interface ContextPart {

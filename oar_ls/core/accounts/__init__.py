@@ -1,6 +1,6 @@
 """Providers as the user has set them up: settings, keys, statuses, models, CLIs and sign-in."""
 
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -100,9 +100,6 @@ class Accounts:
 
     def default_model(self, provider: str) -> str:
         return default_model(self.setups.get(provider))
-
-    def secret_values(self) -> Collection[str]:
-        return self.redact.keys
 
     async def adapter(self, provider: str) -> Provider:
         return await self._adapters.get(self.row(provider))

@@ -37,10 +37,6 @@ def plan(setup: Setup, params: ConfigureParams) -> Edit:
     if "enabled" not in setup.places and str(given.pop("enabled", True)).lower() != "true":
         raise OarError("invalid", f"{setup.row.name} cannot be switched off.")
     values = {name: _clean(setup, name, value) for name, value in given.items()}
-    for name, value in values.items():
-        question = setup.places[name].setting.confirm
-        if question and value and not setup.values.get(name) and not params.confirmed:
-            raise OarError("confirmationNeeded", question)
 
     address = setup.values.get("base_url")
     if "base_url" in values:

@@ -1,11 +1,13 @@
 """A tool call as the transcript and the approval card show it."""
 
 import difflib
+import os
 import re
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
+from oar_ls.core.policy import is_secret
 from oar_ls.protocol.items import Diff, Tool
 from oar_ls.providers.requests import FileEdit, ToolCall
 
@@ -33,10 +35,20 @@ def describe(call: ToolCall, folder: str) -> Tool:
 
 
 def diffs(edits: Sequence[FileEdit], folder: str) -> list[Diff]:
-    return [
-        Diff(path=_shorten(edit.path, folder), patch=_cut(edit.patch or _patch(edit), _LONGEST_PATCH))
-        for edit in edits
-    ]
+    return [Diff(path=_shorten(edit.path, folder), patch=_shown(edit, folder)) for edit in edits]
+
+
+def _shown(edit: FileEdit, folder: str) -> str:
+    """Of a secret file, only what the agent itself wrote: a diff is stored, even when the edit is denied."""
+    patch = edit.patch or _patch(edit)
+    path = Path(folder, edit.path.replace("\0", ""))
+    if is_secret(path) or is_secret(Path(os.path.realpath(path))):
+        patch = "\n".join(
+            line if line.startswith("+") else "-(hidden)"
+            for line in patch.splitlines()
+            if line.startswith(("+", "-"))
+        )
+    return _cut(patch, _LONGEST_PATCH)
 
 
 def _shorten(path: str, folder: str) -> str:

@@ -22,6 +22,8 @@ async def close_turn(runner: "Runner", turn: "LiveTurn") -> None:
     tracker = runner.tracking.hand_in()
     changes = await tracker.finish() if tracker else None
     usage = await runner.spending.total(turn.id)
+    if usage and not (usage.input_tokens or usage.output_tokens or usage.cache_read_tokens or usage.cost_usd):
+        usage = None
     error = turn.error
     if turn.summary is not None and not (error or turn.stopped or str(turn.summary)):
         error = AgentError("other", "The agent wrote no summary, so the conversation stays as it was.")

@@ -29,7 +29,8 @@ async def describe(accounts: Accounts, conversation: Conversation) -> ComposerRe
         _effort_picker(accounts, conversation),
     ]
     info = accounts.info(conversation.provider)
-    banners = [] if info.ready else [Banner(text=f"{info.name}: {info.status}", actions=info.actions)]
+    status = info.status if info.status.startswith(info.name) else f"{info.name}: {info.status}"
+    banners = [] if info.ready else [Banner(text=status, actions=info.actions)]
     if conversation.folder_missing:
         banners.append(Banner(text=f"The folder {conversation.folder} is missing.", actions=[buttons.RELINK]))
     return ComposerResult(

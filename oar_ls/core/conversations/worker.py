@@ -39,7 +39,6 @@ def session_spec(
         trusted=services.trust.is_trusted(conversation.folder),
         files=services.store.paths.conversation(conversation.id),
         model=conversation.model,
-        options=conversation.options,
         resume=resume,
         instructions=_INSTRUCTIONS if local else "",
         tools=services.agent_tools(conversation.id) if local else (),

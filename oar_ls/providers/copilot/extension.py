@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 
 _PLUGIN = Path(__file__).with_name("plugin")
 _START_LIMIT = 60
+_STALL_SECONDS = 2
 _LINE_LIMIT = 1 << 28
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=$ ]*[a-zA-Z]|\x1b\][^\x07\x1b]*")
 _DIALOG = re.compile(
@@ -111,8 +112,13 @@ class _Screen:
     async def watch(self, terminal: Terminal) -> None:
         with suppress(anyio.EndOfStream):
             while True:
-                self._show(await terminal.receive())
-                if self.is_starting and _DIALOG.search(self.text):
+                with anyio.move_on_after(_STALL_SECONDS if self.is_starting else None) as stalled:
+                    self._show(await terminal.receive())
+                if stalled.cancelled_caught and self.is_starting:
+                    # A dialog that is drawn over another comes as the few cells in which they differ.
+                    self._raw = b""
+                    terminal.redraw()
+                elif self.is_starting and _DIALOG.search(self.text):
                     await self._answer(terminal)
         last_words = f" It said: {self.text[-300:]}" if self.is_starting and self.text else ""
         raise AgentError("crashed", f"The Copilot CLI has stopped.{last_words}")

@@ -40,6 +40,14 @@ class Terminal:
             with suppress(BlockingIOError):
                 data = data[os.write(self._descriptor, data) :]
 
+    def redraw(self) -> None:
+        """Has a full-screen program draw everything again, by changing its width by one column."""
+        if sys.platform != "win32":
+            import termios
+
+            rows, columns = termios.tcgetwinsize(self._descriptor)
+            termios.tcsetwinsize(self._descriptor, (rows, columns ^ 1))
+
     async def wait(self) -> int:
         return await self.process.wait()
 

@@ -176,7 +176,6 @@
 ---@field monthlyCapUsd? number
 --- By field id, as typed; `true` or `false` for a switch. Empty restores the default.
 ---@field values? table<string, string>
----@field confirmed? boolean
 
 ---@class oar.ContextPart
 ---@field label string
