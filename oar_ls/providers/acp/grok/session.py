@@ -241,7 +241,8 @@ class GrokSession(AcpSession):
         self._cut_short = reason == "cancelled"
         if update.get("prompt_id") == self._running:
             self._running = None
-        if reason == "error" and not self.prompting:
+        # A prompt's own refusal has the HTTP status, and may be read before this.
+        if reason == "error" and self.turn and not self.prompting and not self._error:
             self._error = self.failure(RequestError(-32603, update.get("agent_result") or "The turn failed."))
         self.emit([*self._tally.settle(update.get("usage") or {}), *self.agents.work.abandon(self.id)])
         self._check_end()
