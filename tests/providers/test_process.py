@@ -28,6 +28,30 @@ async def main():
         await anyio.to_thread.run_sync(sys.stdin.read)
 anyio.run(main)
 """
+FAILS_OPEN = """
+import anyio, sys
+from oar_ls.providers.process import environment, spawn
+SCRIPT = 'trap ": > asked; exit" TERM; echo $$; read -r line; : > closed'
+async def main():
+    at_work = lambda: sys.argv[1] == "at work"
+    async with spawn(["sh", "-c", SCRIPT], env=environment(), fails_open=at_work) as child:
+        print(int(await child.stdout.receive()), flush=True)
+        await anyio.to_thread.run_sync(sys.stdin.read)
+anyio.run(main)
+"""
+
+
+@pytest.mark.parametrize(
+    ("ending", "state", "noticed"),
+    [("killed", "at work", []), ("leaves the block", "at work", []), ("leaves the block", "idle", ["asked"])],
+)
+def test_a_child_that_fails_open_gets_no_warning_while_at_work(tmp_path, ending, state, noticed):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "cwd": tmp_path}
+    with subprocess.Popen([sys.executable, "-c", FAILS_OPEN, state], **pipes) as owner:
+        family = [psutil.Process(int(owner.stdout.readline())), *psutil.Process(owner.pid).children()]
+        owner.kill() if ending == "killed" else owner.stdin.close()
+        until(lambda: not alive(family), lambda: alive(family))
+    assert [path.name for path in tmp_path.iterdir()] == noticed
 
 
 @pytest.mark.parametrize("ending", ["killed", "leaves the block"])

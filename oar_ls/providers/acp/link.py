@@ -65,12 +65,17 @@ class Link:
 
 @asynccontextmanager
 async def connect(
-    name: str, argv: Sequence[str], env: Mapping[str, str], folder: Path, handler: Handler
+    name: str,
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    folder: Path,
+    handler: Handler,
+    fails_open: Callable[[], bool] | None = None,
 ) -> AsyncIterator[Link]:
     """Runs an agent for the length of the block, and raises `AgentError` out of it when the agent dies."""
     async with AsyncExitStack() as stack:
         try:
-            process = await stack.enter_async_context(spawn(argv, env=env, cwd=folder))
+            process = await stack.enter_async_context(spawn(argv, env=env, cwd=folder, fails_open=fails_open))
         except OSError as error:
             raise AgentError("programMissing", f"{name} could not be started: {error}") from error
         link = Link(name, process, await stack.enter_async_context(session_tasks()), handler)

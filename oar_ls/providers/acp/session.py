@@ -66,9 +66,11 @@ class AcpSession:
         self._booked_cost: float | None = None if spec.resume else 0
 
     @asynccontextmanager
-    async def running(self, argv: Sequence[str], env: Mapping[str, str]) -> AsyncIterator[Self]:
+    async def running(
+        self, argv: Sequence[str], env: Mapping[str, str], fails_open: Callable[[], bool] | None = None
+    ) -> AsyncIterator[Self]:
         async with (
-            connect(self.name, argv, env, self.spec.folder, self._handle) as self.link,
+            connect(self.name, argv, env, self.spec.folder, self._handle, fails_open) as self.link,
             AsyncExitStack() as stack,
         ):
             try:

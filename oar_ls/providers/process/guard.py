@@ -21,7 +21,9 @@ _numbers = itertools.count()
 class Guard:
     """A family of processes: those that inherit `variables`, those added, and their descendants."""
 
-    def __init__(self) -> None:
+    def __init__(self, outright: bool) -> None:
+        self.outright = outright
+        """Whether those that were added are killed without being asked to end."""
         self._mark = f"{_SERVER_MARK}{next(_numbers)}."
         self.variables = {_VARIABLE: self._mark}
         self.roots: dict[int, float] = {}
@@ -41,7 +43,7 @@ class Guard:
         else:
             from oar_ls.providers.process.sweep import sweep
 
-            sweep(_VARIABLE, self._mark, self.roots)
+            sweep(_VARIABLE, self._mark, self.roots, self.roots if self.outright else ())
 
 
 class _Watchdog:
@@ -73,7 +75,11 @@ class _Watchdog:
                 env={name: os.environ[name] for name in ("HOME", "PYTHONPATH") if name in os.environ},
                 start_new_session=True,
             )
-        roots = [f"{pid}:{seen_at:.0f}" for guard in self.guards for pid, seen_at in guard.roots.items()]
+        roots = [
+            f"{pid}:{seen_at:.0f}:{guard.outright:d}"
+            for guard in self.guards
+            for pid, seen_at in guard.roots.items()
+        ]
         line = " ".join([_SERVER_MARK, *roots]) if self.guards else ""
         assert self._shell.stdin
         self._shell.stdin.write(f"{line}\n".encode())
@@ -83,9 +89,9 @@ _watchdog = _Watchdog()
 
 
 @asynccontextmanager
-async def guarded() -> AsyncIterator[Guard]:
+async def guarded(*, outright: bool = False) -> AsyncIterator[Guard]:
     """The guard's processes end when the block is left, or when this process dies."""
-    guard = Guard()
+    guard = Guard(outright)
     _watchdog.guards.add(guard)
     _watchdog.update()
     try:

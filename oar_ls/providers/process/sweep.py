@@ -1,12 +1,13 @@
 """Finds and ends a family of processes. The watchdog runs this as a script, so it imports nothing of ours.
 
-Usage: sweep.py VARIABLE MARK [PID:SEEN_AT ...]
+Usage: sweep.py VARIABLE MARK [PID:SEEN_AT:OUTRIGHT ...]
 """
 
 import os
+import signal
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 import psutil
@@ -17,12 +18,16 @@ _CLOCK_SLACK = 2.0
 _ROUNDS = 10
 
 
-def sweep(variable: str, mark: str, roots: Mapping[int, float]) -> None:
+def sweep(variable: str, mark: str, roots: Mapping[int, float], outright: Collection[int]) -> None:
     """Ends the `roots`, whatever has a `variable` that starts with `mark`, and all that descends from those.
 
     Each root comes with a time at which it was running, which tells it from a later process with its number.
+    The process groups of the `outright` roots are killed before anything is asked to end.
     """
     family = _find(variable, mark, roots)
+    for group in {process.pid for process in family}.intersection(outright):
+        with suppress(OSError):
+            os.killpg(group, signal.SIGKILL)
     for process in family:
         with suppress(psutil.Error):
             process.terminate()
@@ -70,5 +75,6 @@ def _runs(process: psutil.Process) -> bool:
 
 
 if __name__ == "__main__":
-    pairs = (root.split(":") for root in sys.argv[3:])
-    sweep(sys.argv[1], sys.argv[2], {int(pid): float(seen_at) for pid, seen_at in pairs})
+    named = [[int(field) for field in root.split(":")] for root in sys.argv[3:]]
+    seen = {pid: seen_at for pid, seen_at, _ in named}
+    sweep(sys.argv[1], sys.argv[2], seen, [pid for pid, _, outright in named if outright])

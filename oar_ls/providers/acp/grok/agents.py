@@ -39,6 +39,10 @@ class Agents:
         self._ours = {tool.name for tool in session.spec.tools}
         session.stream = Stream(self._describe)
 
+    @property
+    def has_subagents(self) -> bool:
+        return bool(self._streams)
+
     def read(self, session_id: str, update: Json) -> None:
         if "toolCallId" in update:
             if (id := self._id(update["toolCallId"])) is None:

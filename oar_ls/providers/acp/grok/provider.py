@@ -47,7 +47,8 @@ class GrokProvider:
                 "The Grok CLI trusts this folder and would load its hooks and settings. "
                 "Trust it here too, or run /hooks-untrust in the Grok CLI.",
             )
-        async with GrokSession(spec, host).running(*_command(spec.config, spec.trusted)) as session:
+        session = GrokSession(spec, host)
+        async with session.running(*_command(spec.config, spec.trusted), fails_open=session.is_at_work):
             yield session
 
 

@@ -108,6 +108,10 @@ class GrokSession(AcpSession):
     async def task_output(self, task_id: str) -> str | Path:
         return self.agents.work.outputs.get(task_id, "")
 
+    def is_at_work(self) -> bool:
+        """Whether it, or a subagent, may be about to make a call."""
+        return bool(self.id and (self.turn or self.agents.has_subagents))
+
     async def cancel(self) -> None:
         async with self._steering:
             await super().cancel()
