@@ -83,6 +83,9 @@ def test_a_crashed_agent_fails_its_turn_and_retry_carries_on(stage):
     press(stage, turn, "retry")
     assert chat.reply(next_turn(chat, turn)) == "Carrying on."
     assert earlier in stage.script.seen[-1].text
+    assert "Assistant: Halfway\n</last-moments>" in stage.script.seen[-1].text
+    chat.run(cue := stage.cue(Say("Fine.")))
+    assert stage.script.heard(cue)[-1].text.count("<last-moments>") == 1
 
 
 @needs(local=True)

@@ -9,7 +9,7 @@ from attrs import evolve
 from oar_ls.core.context.attachments import render
 from oar_ls.core.conversations import modes
 from oar_ls.core.conversations.record import Record
-from oar_ls.core.conversations.seed import seed
+from oar_ls.core.conversations.seed import recap, seed
 from oar_ls.core.conversations.services import Services
 from oar_ls.protocol.common import Choice, Mode
 from oar_ls.protocol.items import Item
@@ -32,9 +32,9 @@ def is_vendor_command(text: str, commands: Sequence[Choice]) -> bool:
 
 
 def build_prompt(
-    services: Services, record: Record, message: Item | str, mode: Mode, *, seeded: bool
+    services: Services, record: Record, message: Item | str, mode: Mode, *, opens_turn: bool
 ) -> Prompt:
-    """`message` is the user's, or else words of our own. `seeded` adds the conversation so far."""
+    """`message` is the user's, or else words of our own. A turn's first also tells the agent what it has missed."""
     conversation = record.conversation
     prompt = Prompt(
         id=str(uuid.uuid4()),
@@ -45,7 +45,7 @@ def build_prompt(
         options=conversation.options,
         budget_usd=services.usage.cap_left(conversation.provider),
     )
-    parts = [seed(record.history)] if seeded and conversation.capabilities.agent else []
+    parts = [_missed(record)] if opens_turn and conversation.capabilities.agent else []
     if isinstance(message, str):
         return evolve(prompt, text=_joined([*parts, message]))
 
@@ -54,12 +54,18 @@ def build_prompt(
         parts.append(
             "The next message is from the agent of another conversation, which the user let ask you."
         )
-    elif not any(parts) and is_vendor_command(message.text, record.memory.commands):
+    elif (record.memory.primed or not any(parts)) and is_vendor_command(message.text, record.memory.commands):
         return evolve(prompt, text=message.text.strip(), images=images, verbatim=False)
     parts += [message.text, attached]
     if conversation.capabilities.modes != "none":
         parts.append(f'<mode name="{mode}">{modes.INSTRUCTIONS[mode]}</mode>')
     return evolve(prompt, text=_joined(parts), images=images)
+
+
+def _missed(record: Record) -> str:
+    if not record.memory.primed:
+        return seed(record.history)
+    return recap(record.history) if record.memory.cut_off and record.conversation.capabilities.local else ""
 
 
 def _joined(parts: list[str]) -> str:

@@ -186,6 +186,8 @@ class Runner:
     def session_failed(self, error: AgentError) -> None:
         self._held.clear()
         self.dismiss_agent()
+        if error.code == "crashed":
+            self.record.remember(cut_off=True)
         if self.turn:
             self.turn.abandon(error)
 

@@ -3,6 +3,8 @@
 `/compact`, Fork, Continue with… and a lost session all come down to this.
 """
 
+from collections.abc import Iterable, Iterator
+
 from oar_ls.protocol.items import Item
 from oar_ls.store.history import History
 
@@ -10,12 +12,40 @@ _BUDGET = 80_000
 """Characters of transcript, newest first. A compaction's summary comes on top."""
 _LONGEST_ENTRY = 20_000
 _LONGEST_OUTPUT = 400
+_UNSAVED_MS = 10_000
+"""How far an agent's own record may lag behind what it has told us."""
 
 
 def seed(history: History) -> str:
+    text = _record(history.newest_first())
+    return text and (
+        "This conversation began in another session. Here is its record, for background only: "
+        f"do not redo what it describes.\n\n<earlier-conversation>\n{text}\n</earlier-conversation>"
+    )
+
+
+def recap(history: History) -> str:
+    """For a session that was cut off. Agents save theirs a little late, and resume without a word of the loss."""
+    text = _record(_last_moments(history))
+    return text and (
+        "This session was cut off, and may have lost its last moments. Here they are, for background only: "
+        f"do not redo what they describe.\n\n<last-moments>\n{text}\n</last-moments>"
+    )
+
+
+def _last_moments(history: History) -> Iterator[Item]:
+    newest = None
+    for item in filter(_entry, history.newest_first()):
+        yield item
+        newest = newest or item.created_at
+        if newest - item.created_at > _UNSAVED_MS:
+            return
+
+
+def _record(newest_first: Iterable[Item]) -> str:
     entries: list[str] = []
     left = _BUDGET
-    for item in history.newest_first():
+    for item in newest_first:
         if item.summary:
             entries.append(f"Summary of everything before this point:\n{item.summary}")
             break
@@ -24,14 +54,7 @@ def seed(history: History) -> str:
             left -= len(entries[-1])
             if left <= 0:
                 entries.append("[Earlier messages are left out.]")
-    if not entries:
-        return ""
-    return (
-        "This conversation began in another session. Here is its record, for background only: "
-        "do not redo what it describes.\n\n<earlier-conversation>\n"
-        + "\n\n".join(reversed(entries))
-        + "\n</earlier-conversation>"
-    )
+    return "\n\n".join(reversed(entries))
 
 
 def _entry(item: Item) -> str | None:

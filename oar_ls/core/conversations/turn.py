@@ -101,7 +101,7 @@ class LiveTurn:
         self._delivered = True
         message = self._record.item(self._messages.pop(prompt_id, ""))
         with self._record.change():
-            self._record.remember(primed=True)
+            self._record.remember(primed=True, cut_off=False)
             if message and isinstance(self.opener, Item) and message.id == self.opener.id:
                 self._record.put(message, status="delivered")
             elif message:
@@ -199,9 +199,7 @@ class LiveTurn:
         if self._record.conversation.capabilities.modes != "enforced":
             await self.snapshot()
         session = await worker.ready()
-        prompt = (
-            None if self.opener is None else self._prompt(self.opener, seeded=not self._record.memory.primed)
-        )
+        prompt = None if self.opener is None else self._prompt(self.opener, opens_turn=True)
         await anyio.lowlevel.checkpoint_if_cancelled()
         self._session = session
         if self._reattach and isinstance(session, Reattachable):
@@ -233,7 +231,7 @@ class LiveTurn:
     async def _follow(self, session: Session) -> None:
         while not self.over and not self.stopped:
             if self._steers and isinstance(session, Steerable):
-                await session.steer(self._prompt(self._steers.pop(0), seeded=False))
+                await session.steer(self._prompt(self._steers.pop(0), opens_turn=False))
             else:
                 await self._bell.wait()
         if not self.over:
@@ -242,8 +240,8 @@ class LiveTurn:
         while not self.over:
             await self._bell.wait()
 
-    def _prompt(self, message: Item | str, *, seeded: bool) -> Prompt:
-        prompt = build_prompt(self._services, self._record, message, self.mode, seeded=seeded)
+    def _prompt(self, message: Item | str, *, opens_turn: bool) -> Prompt:
+        prompt = build_prompt(self._services, self._record, message, self.mode, opens_turn=opens_turn)
         if isinstance(message, Item):
             self._messages[prompt.id] = message.id
         return prompt
