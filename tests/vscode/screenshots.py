@@ -102,7 +102,8 @@ class Camera:
         page, pictures = self.window.page, []
         for theme, (title, kind) in THEMES.items():
             self.window.command("Preferences: Color Theme")
-            self.window.choose(title, typed=title)
+            self.window.quick_box.fill(title)
+            self.window.choose(title)
             page.locator(f".monaco-workbench.{kind}").wait_for()
             if pose:
                 pose()

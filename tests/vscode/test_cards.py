@@ -25,13 +25,14 @@ def test_an_approval_leaves_the_typist_alone(window, chat, stage):
     chat.role("button", name="Always allow").press("Enter")
     expect(chat.replies.last).to_have_text("Made.")
     assert made.exists()
+    expect(chat.turns("completed")).to_be_visible()
 
     window.command("Oar: Approval Rules…")
     rule = window.quick_input.locator(".monaco-list-row", has_text="touch")
     rule.hover()
     rule.get_by_role("button", name="Remove").click()
     expect(rule).to_be_hidden()
-    window.page.keyboard.press("Escape")
+    window.dismiss()
 
     chat.pick("Mode", "ask")
     unwanted = stage.file()
@@ -42,6 +43,12 @@ def test_an_approval_leaves_the_typist_alone(window, chat, stage):
     expect(chat.replies.last).to_have_text("Understood.")
     assert stage.script.heard("Leave that to me")
     assert not unwanted.exists()
+
+
+def test_an_approval_spells_out_what_would_hide_or_reorder_the_command(chat, stage):
+    chat.send(stage.cue(Shell("touch safe\u202etxt.sh\u200b")))
+    expect(chat.card.locator("pre").first).to_have_text("touch safe<U+202E>txt.sh<U+200B>")
+    chat.stop()
 
 
 def test_a_question_takes_several_answers_and_keeps_them_when_it_expires(chat, stage):
@@ -57,17 +64,17 @@ def test_a_question_takes_several_answers_and_keeps_them_when_it_expires(chat, s
     assert stage.script.heard("Skiff, Gig, Coracle")
 
     chat.field("Another answer").fill("Sea green")
-    chat.button("Stop").click()
+    chat.stop()
     chat.button("Send as a message").click()
     expect(chat.find(".row.user").last).to_contain_text("What colour? Sea green")
-    expect(chat.find(".turn-end[data-status=completed]")).to_be_visible()
+    expect(chat.turns("completed")).to_be_visible()
 
 
 def test_a_form_takes_typed_fields_and_refuses_a_bad_number(window, stage):
     fields = {
         "name": {"type": "string", "title": "Name"},
         "oars": {"type": "integer", "title": "Oars"},
-        "sail": {"type": "boolean", "title": "Sail"},
+        "constructor": {"type": "boolean", "title": "Sail"},
     }
     form = {"message": "Describe the boat", "requestedSchema": {"properties": fields}}
     chat = window.new_chat("copilot")
@@ -81,7 +88,7 @@ def test_a_form_takes_typed_fields_and_refuses_a_bad_number(window, stage):
     chat.field("Oars").fill("4217")
     chat.field("Oars").press("Enter")
     expect(chat.replies.last).to_have_text("Built.")
-    assert all(answer in stage.script.seen[-1].text for answer in ("Puffin", "4217"))
+    assert any("4217" in seen.text for seen in stage.script.heard("Puffin"))
 
 
 def test_the_plan_board(window, chat, stage):
@@ -98,10 +105,20 @@ def test_the_plan_board(window, chat, stage):
     expect(window.active_tab).to_contain_text("Plan.md")
     window.editor.click()
     window.page.keyboard.press("Control+End")
+    window.page.keyboard.insert_text(" and sink")
+    expect(chat.card).to_contain_text("Sail and sink")
+    chat.button("Discard Edits").click()
+    expect(window.editor).not_to_contain_text("sink")
+    expect(chat.card).not_to_contain_text("sink")
+    expect(window.active_tab).not_to_contain_class("dirty")
+
+    window.editor.click()
+    window.page.keyboard.press("Control+End")
     addition = stage.cue(Shell(f"touch {made.name}"), Say("Implemented."))
     window.page.keyboard.insert_text(f" and {addition}")
     window.page.keyboard.press("Control+s")
     expect(chat.card).to_contain_text(f"Sail and {addition}")
+    expect(window.active_tab).not_to_contain_class("dirty")
     chat.button("Implement in autopilot").click()
     expect(chat.replies.last).to_have_text("Implemented.")
     expect(chat.picker("Mode")).to_have_value("autopilot")

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.vendors.script import Edit, OurTool, Say, Shell, Write
+from tests.vscode.window import succeeds
 
 LINES = "".join(f"line {number}\n" for number in range(1, 51))
 
@@ -20,6 +21,9 @@ def test_review_undo_and_redo(window, chat, stage):
     expect(window.active_tab).to_contain_class("dirty")
     window.page.keyboard.press("Control+s")
     expect(window.active_tab).not_to_contain_class("dirty")
+    chat.message.fill("/comp")  # The server has heard of the save by the time it answers this.
+    expect(chat.role("option", name="/compact")).to_be_visible()
+    chat.message.fill("")
     go.touch()
     changed = edited.read_text()
 
@@ -85,8 +89,9 @@ def test_selections_diagnostics_and_code_actions(window, chat, stage):
     assert stage.script.heard("Expected comma")
 
     window.command("View: Focus Active Editor Group")
+    expect(window.page.locator(".editor-instance .monaco-editor.focused")).to_be_visible()
     window.page.keyboard.press("Control+Shift+Quote")
-    expect(chat.find(".composer .chip")).to_have_text(f"{path.name}:2")
+    expect(chat.chips).to_have_text(f"{path.name}:2")
     expect(chat.message).to_be_focused()
     chat.message.fill("A draft of mine")
 
@@ -95,8 +100,7 @@ def test_selections_diagnostics_and_code_actions(window, chat, stage):
 
     def offered():
         window.page.keyboard.press("Control+.")
-        window.page.wait_for_timeout(500)
-        return fix.is_visible()
+        return succeeds(fix.wait_for)
 
     window.until(offered)
     window.page.keyboard.press("Enter")
@@ -105,4 +109,4 @@ def test_selections_diagnostics_and_code_actions(window, chat, stage):
 
     window.command("View: Show Explorer")
     window.menu(window.page.get_by_role("treeitem", name=path.name), "Add to Chat")
-    expect(chat.find(".composer .chip")).to_have_text([f"{path.name}:2", path.name])
+    expect(chat.chips).to_have_text([f"{path.name}:2", path.name])

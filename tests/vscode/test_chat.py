@@ -1,27 +1,13 @@
 """Replies, the composer and the queue."""
 
 import base64
-import io
 import wave
 
-from PIL import Image
 from playwright.sync_api import expect
 
 from tests.vendors.script import Fail, Hold, Read, Say, Shell, Subagent, Think, Todos
-
-TRANSFER = """(element, [type, name, mime, data]) => {
-    const transfer = new DataTransfer();
-    if (name) transfer.items.add(new File([Uint8Array.fromBase64(data)], name, { type: mime }));
-    else transfer.setData(mime, data);
-    const options = { bubbles: true, cancelable: true, clipboardData: transfer, dataTransfer: transfer };
-    element.dispatchEvent(type === "paste" ? new ClipboardEvent(type, options) : new DragEvent(type, options));
-}"""
-
-
-def png():
-    data = io.BytesIO()
-    Image.new("RGB", (40, 30), "teal").save(data, "PNG")
-    return data.getvalue()
+from tests.vscode.pictures import png
+from tests.vscode.window import succeeds
 
 
 def test_a_streamed_turn(window, chat, stage):
@@ -63,15 +49,17 @@ def test_a_streamed_turn(window, chat, stage):
     chat.button("Insert at Cursor").click()
     expect(window.editor).to_contain_text("return 'ok'three")
     window.command("File: Revert File")
+    expect(window.active_tab).not_to_contain_class("dirty")
 
     chat.find(".gauge").click()
     chat.button("Compact").click()
     window.enter("Compact", "the colours")
     expect(chat.find(".compaction")).to_be_visible()
-    assert stage.script.heard("the colours")
+    window.until(lambda: stage.script.heard("the colours"))
     expect(chat.button("Stop")).to_be_hidden()
     chat.send("/compact ")
     expect(chat.find(".compaction")).to_have_count(2)
+    expect(chat.button("Stop")).to_be_hidden()
 
 
 def test_a_reply_runs_and_fetches_nothing(window, chat, stage):
@@ -107,6 +95,34 @@ def test_a_reply_runs_and_fetches_nothing(window, chat, stage):
     assert not requests
 
 
+def test_a_link_to_a_missing_file_offers_files_and_never_commands(window, chat, stage):
+    chat.run(stage.cue(Say("[The notes](%3EReload%20Window)")))
+    chat.role("link", name="The notes").click()
+    expect(window.quick_input).to_contain_text("No matching results")
+    window.dismiss()
+
+    nested = stage.folder / "deep" / "halyard.py"
+    nested.parent.mkdir()
+    nested.write_text("one\ntwo\n")
+    chat.run(stage.cue(Say("See halyard.py:2")))
+
+    def offered():
+        """At first the editor answers from the files that it listed last time."""
+        chat.role("link", name="halyard.py:2").click()
+        return succeeds(window.entry("halyard.py").wait_for) or window.dismiss()
+
+    window.until(offered)
+    window.choose("halyard.py")
+    expect(window.page.locator(".statusbar")).to_contain_text("Ln 2, Col 1")
+
+
+def test_a_row_that_unfolds_stays_in_sight(chat, stage):
+    chat.run(stage.cue(Think("Hm.\n\n" * 80), Say("Done.")))
+    chat.button("Thought").click()
+    expect(chat.find(".row.thought p")).to_have_count(80)
+    expect(chat.button("Thought")).to_be_in_viewport()
+
+
 def test_steering_the_queue_and_stop(chat, stage):
     first, second = Hold(), Hold()
     chat.send(stage.cue(Say("Starting."), first, Shell("ls"), Say("Not steered.")))
@@ -127,6 +143,8 @@ def test_steering_the_queue_and_stop(chat, stage):
     expect(waiting).to_have_text(["alpha", "gamma", "beta"])
     waiting.nth(0).get_by_label("Cancel Message").click()
     expect(waiting).to_have_text(["gamma", "beta"])
+    expect(chat.message).to_be_focused()
+    waiting.nth(0).get_by_label("Cancel Message").dispatch_event("click", {"detail": 2})  # Of a double click.
     waiting.nth(1).get_by_label("Edit Message").click()
     chat.field("Waiting message").fill(last := stage.cue(Say("The last one.")))
     chat.field("Waiting message").press("Enter")
@@ -134,6 +152,7 @@ def test_steering_the_queue_and_stop(chat, stage):
 
     chat.message.press("Control+Shift+Backspace")
     expect(chat.find(".queue")).to_contain_text("2 on hold")
+    expect(chat.turns("stopped")).to_be_visible()
     second.release()
     chat.button("Resume").click()
     expect(chat.replies.last).to_have_text("The last one.")
@@ -146,7 +165,7 @@ def test_the_composer(window, chat, stage):
 
     chat.picker("Mode").press_sequentially("au")
     chat.message.press_sequentially("/comp")
-    expect(chat.role("option", name="/compact")).to_be_visible()
+    expect(chat.role("option", name="/compact", selected=True)).to_be_visible()
     chat.message.press("Enter")
     expect(chat.message).to_have_value("/compact ")
     expect(chat.picker("Mode")).to_have_value("agent")
@@ -165,19 +184,22 @@ def test_the_composer(window, chat, stage):
     devtools.send("Input.insertText", {"text": "日本"})
     chat.message.press("Shift+Enter")
     chat.message.press_sequentially("@harb")
-    expect(chat.role("option", name="@harbour.py")).to_be_visible()
+    expect(chat.role("option", name="@harbour.py", selected=True)).to_be_visible()
     chat.message.press("Tab")
     expect(chat.message).to_have_value("日本\n@harbour.py ")
     expect(chat.find(".row.user")).to_have_count(0)
 
-    chat.message.evaluate(TRANSFER, ["paste", "shot.png", "image/png", base64.b64encode(png()).decode()])
-    chat.message.evaluate(TRANSFER, ["drop", "notes.txt", "text/plain", base64.b64encode(b"hi").decode()])
-    chat.message.evaluate(TRANSFER, ["drop", None, "text/uri-list", dropped.as_uri()])
-    expect(chat.find(".composer .chip")).to_have_count(4)
+    chat.transfer_file("paste", "shot.png", "image/png", png())
+    chat.transfer_file("drop", "notes.txt", "text/plain", b"hi")
+    chat.drop_address(dropped.as_uri())
+    expect(chat.chips).to_have_count(4)
+    chat.drop_address("https://example.com/")
+    expect(window.toasts).to_contain_text("Only files can be attached")
+    window.command("Notifications: Clear All Notifications")
     chat.button("Remove notes.txt").click()
     chat.message.press("Enter")
     expect(chat.find(".row.user .chip")).to_have_count(3)
-    expect(chat.find(".composer .chip")).to_have_count(0)
+    expect(chat.chips).to_have_count(0)
     expect(chat.replies).to_be_visible()
     assert any(seen.images == 1 and dropped.name in seen.text for seen in stage.script.heard("harbour.py"))
 
@@ -205,6 +227,7 @@ def test_tasks_consoles_and_subagents(window, chat, stage):
     expect(console.locator(".output")).to_contain_text("listening")
     console.get_by_role("button", name="Stop").click()
     expect(console).to_contain_text("Stopped")
+    expect(console).to_be_focused()
     chat.button("Back to the Chat").click()
 
 
@@ -212,10 +235,15 @@ def test_a_failure_has_buttons_and_another_provider_can_go_on(window, stage):
     chat = window.new_chat("deepseek")
     chat.send(stage.cue(failure := Fail(402), Say("Paid up.")))
     expect(chat.button("Top up DeepSeek")).to_be_visible()
+    expect(chat.role("status")).to_contain_text("balance")
+    expect(chat.role("alert")).to_have_count(0)
+    expect(chat.button("Copy Reply")).to_have_count(0)
     failure.times = 0
     chat.button("Retry").click()
     expect(chat.replies).to_have_text("Paid up.")
     expect(chat.button("Stop")).to_be_hidden()
+    chat.button("Copy Reply").click()
+    window.until(lambda: window.clipboard() == "Paid up.")
 
     window.command("Oar: Continue with…")
     window.choose("Claude API")
@@ -231,7 +259,7 @@ def test_an_image_is_edited_and_saved(window, stage):
     expect(chat.find(".row.image img")).to_be_visible()
 
     chat.button("Edit this image").click()
-    expect(chat.find(".composer .chip")).to_have_count(1)
+    expect(chat.chips).to_have_count(1)
     chat.run("Paint it red")
     assert stage.script.heard("Paint it red")[0].images == 1
 
@@ -259,16 +287,15 @@ def test_a_preview_opens_in_the_editor(window, chat, stage):
     (stage.folder / "sit").mkdir()
     (stage.folder / "sit" / "index.html").write_text("<h1>Avast</h1>")
     window.command("Oar: Preview…")
-    expect(window.quick_input.locator(".quick-input-title")).to_have_text("Preview")
-    window.page.keyboard.type("sit")
+    window.type_into("Preview", "sit")
     expect(window.quick_input).to_contain_text("New preview")
-    window.page.keyboard.press("Enter")
+    window.quick_box.press("Enter")
     expect(heading).to_have_text("Avast")
     window.close_editors()
 
     window.command("Oar: Preview…")
-    row = window.quick_input.locator(".monaco-list-row", has_text="site")
+    row = window.entry("site")
     row.hover()
     row.get_by_role("button", name="Remove").click()
     expect(row).to_be_hidden()
-    window.page.keyboard.press("Escape")
+    window.dismiss()

@@ -19,8 +19,8 @@ def test_a_hidden_chat_asks_for_the_user(window, chat, stage):
     window.new_chat("claude-api")
     before.release()
     expect(window.status).to_contain_text("1 waiting for you")
-    expect(window.toasts).to_contain_text("needs you")
-    window.toasts.get_by_role("button", name="Open Chat").click()
+    toast = window.toasts.locator(".notification-toast", has_text=f"“{cue}” needs you")
+    toast.get_by_role("button", name="Open Chat").click()
     chat.button("Allow").click()
     expect(chat.card).to_be_hidden()
 
@@ -59,8 +59,7 @@ def test_search_fork_export_and_a_tab(window, chat, stage):
     chat.run(stage.cue(Say("The rowlock is bronze.")))
     chat.run(stage.cue(Say("\n\n".join(["Filler."] * 60))))
     window.new_chat("claude-api")
-    window.command("Oar: Search Conversations…")
-    window.quick_input.locator("input[type=text]").fill("ROWLOCK")
+    window.search("ROWLOCK")
     window.quick_input.get_by_text("is bronze").click()
     expect(chat.text("The rowlock is bronze.")).to_be_in_viewport()
 
@@ -73,17 +72,17 @@ def test_search_fork_export_and_a_tab(window, chat, stage):
 
     chat.button("Fork from Here").first.click()
     expect(chat.text("Filler.")).to_have_count(0)
+    expect(chat.replies).to_have_text("The rowlock is bronze.")
     window.command("Oar: Open Chat in Editor Tab")
-    window.tab.send(stage.cue(Say("Heard in both.")))
+    window.tab.send(cue := stage.cue(Say("Heard in both.")))
     expect(window.tab.replies.last).to_have_text("Heard in both.")
     expect(chat.replies.last).to_have_text("Heard in both.")
-    assert "rowlock" in stage.script.seen[-1].text
+    assert any("rowlock" in seen.text for seen in stage.script.heard(cue))
 
 
 def test_a_hit_far_back_opens_and_stays_put_under_a_stream(window, chat, stage):
     seed(stage.home.oar, stage.folder, conversations=1, longest=300)
-    window.command("Oar: Search Conversations…")
-    window.quick_input.locator("input[type=text]").fill(RARE_WORD)
+    window.search(RARE_WORD)
     window.quick_input.locator(".monaco-list-row", has_text=RARE_WORD).click()
     expect(chat.text(RARE_WORD)).to_be_in_viewport()
 
@@ -119,14 +118,15 @@ def test_a_turn_outlives_a_reload_and_a_crash_offers_a_restart(workbench, window
     assert made.exists()
     window.until(lambda: not alive(first))
 
-    (server,) = workbench.processes("-m", "oar_ls")
-    server.kill()
+    expect(chat.turns("completed")).to_be_visible()
+    workbench.kill_servers()
     expect(chat.role("alert")).to_contain_text("The oar-ls server stopped")
-    chat.button("Restart").click()
+    chat.button("Restart").evaluate("(button) => [button.click(), button.click()]")
     expect(chat.role("alert")).to_be_hidden()
     expect(chat.message).to_have_value("Half a thought")
     chat.run(stage.cue(Say("Back again.")))
     expect(window.tab.replies.last).to_have_text("Back again.")
+    window.until(lambda: len(workbench.processes("-m", "oar_ls")) == 1)
 
 
 @pytest.fixture
@@ -152,7 +152,7 @@ def test_an_approval_is_answered_after_neovim_has_quit(window, chat, stage, in_n
     window.status.click()
     expect(chat.replies).to_have_text("From Neovim.")
     chat.button("Allow").click()
-    expect(chat.find(".turn-end[data-status=completed]")).to_be_visible()
+    expect(chat.turns("completed")).to_be_visible()
     expect(chat.replies.last).to_have_text("Done in VS Code.")
     assert made.exists()
     window.until(lambda: not alive([server]))
@@ -170,6 +170,5 @@ def test_the_tree_shows_more(window, stage):
     window.until(lambda: tree.press("End") or more.is_visible())
     shown = int(more.get_attribute("aria-setsize"))
     more.click()
-    expect(more).to_be_hidden()
-    assert int(tree.get_by_role("treeitem").last.get_attribute("aria-setsize")) > shown
+    window.until(lambda: int(tree.get_by_role("treeitem").first.get_attribute("aria-setsize")) > shown)
     window.page.get_by_role("button", name="Conversations Section").click()

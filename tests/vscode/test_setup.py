@@ -31,6 +31,7 @@ def test_a_pasted_key_leads_to_a_first_reply_and_its_cost(workbench, newcomer):
     chat, page = window.chat, window.tab
 
     expect(chat.role("heading")).to_have_text("Set up a provider to begin")
+    expect(window.page.get_by_role("tab", name="Oar", exact=True)).to_be_visible()  # With no count of 0.
     chat.role("listitem", name="Claude API").get_by_role("button").click()
     expect(page.role("heading", level=2)).to_have_text("Claude API")
     page.field("Monthly cap").fill("plenty")
@@ -128,8 +129,9 @@ def test_two_folders_a_missing_server_and_a_workspace_that_names_one(workbench, 
     chat.message.fill(newcomer.script.on("Hello", Say("Unasked.")))
     chat.message.press("Enter")
     window.confirm("without asking", "Cancel")
+    expect(chat.button("Send")).to_have_attribute("aria-busy", "false")
     expect(chat.message).to_have_value("Hello")
-    chat.message.press("Enter")
+    chat.button("Send").click()
     window.confirm("without asking")
     expect(chat.find(".row.user")).to_contain_text("Hello")
     expect(chat.replies).to_have_text("Unasked.")

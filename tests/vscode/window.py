@@ -1,5 +1,6 @@
 """One VS Code window and the extension's webviews in it, driven as a user would."""
 
+import base64
 import re
 import time
 from contextlib import suppress
@@ -10,6 +11,20 @@ from playwright.sync_api import expect
 from tests.support.client import PATIENCE
 
 WEBVIEW = "iframe.webview.ready[src*='extensionId=oar-ls.oar']"
+# In one step, as the list can be sorted anew between a look and a click.
+CHOOSE = """(widget, label) => {
+    const names = [...widget.querySelectorAll(".monaco-list-row .label-name")];
+    const name = names.find((each) => each.textContent === label && each.checkVisibility());
+    name?.click();
+    return Boolean(name);
+}"""
+TRANSFER = """(element, [type, name, mime, data]) => {
+    const transfer = new DataTransfer();
+    if (name) transfer.items.add(new File([Uint8Array.fromBase64(data)], name, { type: mime }));
+    else transfer.setData(mime, data);
+    const options = { bubbles: true, cancelable: true, clipboardData: transfer, dataTransfer: transfer };
+    element.dispatchEvent(type === "paste" ? new ClipboardEvent(type, options) : new DragEvent(type, options));
+}"""
 
 
 class Webview:
@@ -32,6 +47,7 @@ class ChatView(Webview):
         self.message = self.role("textbox", name="Message", exact=True)
         self.card = self.find("section.open-card")
         self.replies = self.find(".log-frame .row.reply")
+        self.chips = self.find(".composer .chip")
 
     def send(self, text):
         self.message.fill(text)
@@ -40,10 +56,25 @@ class ChatView(Webview):
 
     def run(self, text):
         """Sends, and waits for the turn to complete."""
-        ended = self.find(".turn-end[data-status=completed]")
+        ended = self.turns("completed")
         before = ended.count()
         self.send(text)
         expect(ended).to_have_count(before + 1)
+
+    def turns(self, status):
+        return self.find(f".turn-end[data-status={status}]")
+
+    def stop(self):
+        """What is sent before the turn has ended would be held in the queue."""
+        self.button("Stop").click()
+        expect(self.turns("stopped")).to_be_visible()
+
+    def transfer_file(self, how, name, mime_type, content):
+        """`how` is "paste" or "drop"."""
+        self.message.evaluate(TRANSFER, [how, name, mime_type, base64.b64encode(content).decode()])
+
+    def drop_address(self, address):
+        self.message.evaluate(TRANSFER, ["drop", None, "text/uri-list", address])
 
     def picker(self, label):
         return self.role("combobox", name=label, exact=True)
@@ -64,6 +95,7 @@ class Window:
         self.dialog = page.locator(".monaco-dialog-box")
         self.toasts = page.locator(".notifications-toasts")
         self.quick_input = page.locator(".quick-input-widget")
+        self.quick_box = self.quick_input.locator("input[type=text]")
         self.active_tab = page.locator(".editor-group-container.active .tab.active")
         self.editor = page.locator(".editor-group-container.active .editor-instance .view-lines").last
 
@@ -85,9 +117,11 @@ class Window:
     def reload(self):
         with self.page.expect_event("load"):
             self.command("Developer: Reload Window")
-        expect(self.chat.message).to_be_visible()
+        self.status.wait_for()
 
     def new_chat(self, provider):
+        # An empty chat is taken up again, and then only the keyboard's return shows that the command is done.
+        self.chat.message.blur()
         self.command("Oar: New Chat")
         expect(self.chat.find(".welcome")).to_be_visible()
         expect(self.chat.message).to_be_focused()
@@ -98,39 +132,34 @@ class Window:
         self.quick_open(f">{title}", title)
 
     def quick_open(self, typed, label):
-        """A webview that takes the focus late closes the palette, which is then opened again."""
-        box = self.quick_input.locator("input[type=text]")
+        self.page.locator(".command-center-center").click()
+        self.quick_box.fill(typed)
+        self.choose(label)
 
-        def chosen():
-            with suppress(PlaywrightTimeout):
-                if not box.is_visible():
-                    self.page.locator(".command-center-center").click(timeout=2000)
-                if box.input_value(timeout=2000) != typed:
-                    box.fill(typed, timeout=2000)
-                self._entry(label).hover(timeout=2000)
-                if box.is_visible():
-                    self.page.mouse.down()
-                    self.page.mouse.up()
-                    return True
-            return False
-
-        self.until(chosen)
-
-    def choose(self, label, typed=None):
+    def choose(self, label):
         """Picks an entry of the open quick pick."""
-        if typed:
-            self.quick_input.locator("input[type=text]").fill(typed)
-        self._entry(label).click()
+        self.until(lambda: self.quick_input.evaluate(CHOOSE, label))
 
-    def _entry(self, label):
+    def entry(self, label):
         name = self.page.locator(".label-name", has_text=re.compile(f"^{re.escape(label)}$"))
         return self.quick_input.locator(".monaco-list-row", has=name).first
 
-    def enter(self, title, text):
-        """Answers the input box that has this title."""
+    def type_into(self, title, text):
+        """Fills the quick pick or the input box that has this title."""
         expect(self.quick_input.locator(".quick-input-title")).to_have_text(title)
-        self.quick_input.locator("input[type=text]").fill(text)
-        self.page.keyboard.press("Enter")
+        self.quick_box.fill(text)
+
+    def enter(self, title, text):
+        self.type_into(title, text)
+        self.quick_box.press("Enter")
+
+    def dismiss(self):
+        self.quick_box.press("Escape")
+        expect(self.quick_input).to_be_hidden()
+
+    def search(self, text):
+        self.command("Oar: Search Conversations…")
+        self.type_into("Conversations", text)
 
     def enter_path(self, title, path):
         """Answers a file dialog, which overwrites what is typed before it has listed its folder."""
@@ -138,9 +167,16 @@ class Window:
         self.enter(title, str(path))
 
     def menu(self, target, label):
-        target.click(button="right")
-        item = self.page.get_by_role("menuitem", name=label)
-        item.hover()
+        """A menu holds what applied as it opened, and the extension can be later than that to say what applies."""
+
+        def pointed():
+            target.click(button="right")
+            if succeeds(self.page.get_by_role("menuitem", name=label).hover):
+                return True
+            self.page.keyboard.press("Escape")
+            return False
+
+        self.until(pointed)
         self.page.keyboard.press("Enter")
 
     def open_file(self, path):
@@ -151,6 +187,7 @@ class Window:
     def confirm(self, text, button="Continue"):
         expect(self.dialog).to_contain_text(text)
         self.dialog.get_by_role("button", name=button).click()
+        expect(self.dialog).to_be_hidden()
 
     def clipboard(self):
         return self.page.evaluate("navigator.clipboard.readText()")
@@ -162,3 +199,11 @@ class Window:
             assert time.monotonic() < deadline, "timed out"
             self.page.wait_for_timeout(50)
         return value
+
+
+def succeeds(action):
+    """One attempt at something that is worth trying again."""
+    with suppress(PlaywrightTimeout):
+        action(timeout=5000)
+        return True
+    return False

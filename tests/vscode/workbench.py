@@ -2,8 +2,8 @@
 
 import json
 import os
+import re
 import shlex
-import socket
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, suppress
@@ -29,12 +29,15 @@ SETTINGS = {
     "security.workspace.trust.startupPrompt": "never",
     "window.confirmBeforeClose": "never",
     "workbench.colorTheme": "Dark Modern",
+    # Or a webview that takes the keyboard late would close the palette.
+    "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
     "workbench.tips.enabled": False,
 }
 # Whatever is bound for another host fails at once.
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+LISTENING = re.compile(r"HTTP server listening on (http://127\.0\.0\.1:\d+)/")
 
 
 class Workbench:
@@ -64,7 +67,9 @@ class Workbench:
     def configure(self, settings, scope="User"):
         path = self.root / "data" / scope / "settings.json"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(SETTINGS | settings if scope == "User" else settings))
+        whole = path.with_suffix(".new")  # The editor must never read half of it.
+        whole.write_text(json.dumps(SETTINGS | settings if scope == "User" else settings))
+        whole.replace(path)
 
     def open(self, home, *, workspace=None, settings=None):
         """A new window in place of the last. For another user than the first, a setting names their server."""
@@ -77,7 +82,9 @@ class Workbench:
         if workspace:
             # On a workspace's first load, code-server now and then misses its folders.
             self.window.status.wait_for()
-            if page.get_by_text("You have not yet added a folder").is_visible():
+            self.window.command("Oar: Open Chat")
+            expect(self.window.chat.find("textarea, .blank button")).to_be_visible()
+            if self.window.chat.button("Open Folder").is_visible():
                 return self.open(home, workspace=workspace, settings=settings)
         if home is self.home:
             expect(page.locator(WEBVIEW).first).to_be_visible()
@@ -94,6 +101,17 @@ class Workbench:
         """The editor's descendants whose command line ends in these words."""
         children = psutil.Process(self._process.pid).children(recursive=True)
         return [each for each in children if _command(each)[-len(ending) :] == ending]
+
+    def kept(self, name, holding):
+        """The files of this name that the extension keeps for its conversations, and that hold this text."""
+        found = []
+        for path in self.root.glob(f"data/User/globalStorage/oar-ls.oar/conversations/*/{name}"):
+            with suppress(FileNotFoundError):
+                found += [path] if holding in path.read_text() else []
+        return found
+
+    def kill_servers(self):
+        _kill(self.processes("-m", "oar_ls"))
 
     @contextmanager
     def _serve(self):
@@ -116,10 +134,16 @@ class Workbench:
         ]
         subprocess.run(install, env=env, check=True, stdout=subprocess.DEVNULL)
 
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        flags = f"--auth none --bind-addr 127.0.0.1:{port} --disable-telemetry --disable-update-check".split()
-        with (self.root / "code-server.log").open("w") as log:
+        flags = [
+            "--auth",
+            "none",
+            "--bind-addr",
+            "127.0.0.1:0",
+            "--disable-telemetry",
+            "--disable-update-check",
+        ]
+        log_path = self.root / "code-server.log"
+        with log_path.open("w") as log:
             self._process = subprocess.Popen(
                 [tools.code_server(), *flags, *folders],
                 env=env,
@@ -128,14 +152,10 @@ class Workbench:
                 stderr=log,
             )
         try:
-            until(lambda: _listens(port), "code-server")
-            yield f"http://127.0.0.1:{port}"
+            yield until(lambda: LISTENING.search(log_path.read_text()), "code-server")[1]
         finally:
             top = psutil.Process(self._process.pid)
-            tree = [top, *top.children(recursive=True)]
-            for process in tree:
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
+            _kill([top, *top.children(recursive=True)])
             self._process.wait()
 
 
@@ -152,6 +172,7 @@ def _command(process):
     return ()
 
 
-def _listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def _kill(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()

@@ -29,9 +29,22 @@ export interface ServerStatus {
 
 export type Output = { itemId: string } | { taskId: string };
 
+export interface DraftContent {
+  text: string;
+  attachments: Attachment[];
+}
+
+export interface KeptDraft extends DraftContent {
+  /** The server does not have this text yet. */
+  unsaved: boolean;
+}
+
 /** What a webview can ask of the editor. Paths and ids are those of the conversation that it shows. */
 export interface Calls {
   request(method: Method, params: object): Promise<unknown>;
+  /** Subscribes to the conversation. */
+  openChat(conversationId: string): Promise<KeptDraft>;
+  keepDraft(conversationId: string, change: Partial<DraftContent>): Promise<void>;
   run(
     command: "restart" | "showLog" | "serverSetting" | "openFolder" | "settings" | "usage" | "compact",
   ): unknown;
@@ -47,6 +60,7 @@ export interface Calls {
   attach(uris?: string[]): Promise<Attachment[]>;
   saveImage(itemId: string): unknown;
   editPlan(itemId: string, text: string): unknown;
+  resetPlan(itemId: string, text: string): unknown;
   editedPlan(itemId: string): Promise<string | undefined>;
   review(turnId: string, path?: string): unknown;
   undo(params: UndoParams, redo: boolean): unknown;
@@ -63,6 +77,7 @@ export type ToWebview =
   | { type: "status"; status: ServerStatus }
   | { type: "view"; view: View }
   | { type: "event"; params: EventParams }
+  | { type: "draft"; conversationId: string; change: Partial<DraftContent> }
   | { type: "intent"; intent: ChatIntent }
   | { type: "focus"; target: "composer" | "card" }
   | { type: "plan"; itemId: string; text: string }
@@ -72,8 +87,8 @@ export type Topic = "providers" | "usage" | "changes";
 
 export interface RefusalData {
   message: string;
-  /** `declined`: the user said no to a confirmation, and needs no telling. */
-  code?: ErrorCode | "declined";
+  /** `declined`: the user said no to a confirmation. `serverDown`: the request got no answer. */
+  code?: ErrorCode | "declined" | "serverDown";
   actions?: Action[];
 }
 

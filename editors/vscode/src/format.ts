@@ -1,4 +1,4 @@
-/** Numbers and times in words. */
+/** Numbers, times and names in words. */
 
 const UNITS = [
   ["day", 86_400_000],
@@ -31,6 +31,18 @@ export function duration(milliseconds: number): string {
 
 export function compact(number: number): string {
   return compactNumber.format(number);
+}
+
+export function fileName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path;
+}
+
+/** Spells out the characters that hide or reorder text, so that what is approved is what was read. */
+export function revealed(text: string): string {
+  return text.replace(
+    /(?!\t|\r?\n)[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029\u2060\ufeff]/gu,
+    (character) => `<U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`,
+  );
 }
 
 export function count(number: number, noun: string): string {

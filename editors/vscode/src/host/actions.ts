@@ -5,6 +5,12 @@ import { describe, type Method, type Params } from "../bridge";
 import type { Action, Call, Conversation, ConversationResult, JobRef } from "../protocol.gen";
 import type { App } from "./app";
 import * as dialogs from "./dialogs";
+import { inert } from "./inert";
+
+const SERVER_FIXES = [
+  { title: "Restart", command: "oar.restart" },
+  { title: "Show Log", command: "oar.showLog" },
+];
 
 export async function act(app: App, action: Action, conversation?: Conversation): Promise<void> {
   if (action.request) {
@@ -33,14 +39,17 @@ async function call(app: App, { method, params }: Call): Promise<void> {
 
 export async function report(app: App, error: unknown, conversation?: Conversation): Promise<void> {
   const { message, code, actions = [] } = describe(error);
-  // A server that is down is announced once, with its own buttons.
-  if (code === "declined" || app.server.status.problem) return;
+  if (code === "declined") return;
+  if (code === "serverDown") return reportServerProblem(app);
   const buttons = actions.map((action) => ({ title: action.label, action }));
   const pressed = await vscode.window.showErrorMessage(inert(message), ...buttons);
   if (pressed) await act(app, pressed.action, conversation).catch((next) => report(app, next, conversation));
 }
 
-/** Notifications turn `[text](command:…)` into a link, and lists turn `$(name)` into an icon. */
-export function inert(text: string): string {
-  return text.replace(/([\]$])\(/g, "$1\u200b(");
+/** Unless a webview in sight already shows it. */
+export async function reportServerProblem({ server, surfaces }: App): Promise<void> {
+  const { problem } = server.status;
+  if (!problem || surfaces.isVisible()) return;
+  const fix = await vscode.window.showErrorMessage(inert(problem), ...SERVER_FIXES);
+  if (fix) await vscode.commands.executeCommand(fix.command);
 }

@@ -3,18 +3,15 @@
 import * as vscode from "vscode";
 import { count } from "../format";
 import type { Conversation } from "../protocol.gen";
-import { inert } from "./actions";
+import { reportServerProblem } from "./actions";
 import type { App } from "./app";
+import { inert } from "./inert";
 
 const NEWS: Partial<Record<Conversation["state"], string>> = {
   needsYou: "needs you",
   failed: "failed",
   paused: "is paused",
 };
-const SERVER_FIXES = [
-  { title: "Restart", command: "oar.restart" },
-  { title: "Show Log", command: "oar.showLog" },
-];
 
 export function watchAttention(app: App, tree: vscode.TreeView<unknown>): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("oar", vscode.StatusBarAlignment.Right);
@@ -37,7 +34,9 @@ export function watchAttention(app: App, tree: vscode.TreeView<unknown>): vscode
       : undefined;
     item.command =
       first && !problem ? { command: "oar.open", title: "Open", arguments: [first.id] } : "oar.focus";
-    tree.badge = { value: news.length, tooltip: `${count(news.length, "chat")} to look at` };
+    tree.badge = news.length
+      ? { value: news.length, tooltip: `${count(news.length, "chat")} to look at` }
+      : undefined;
   };
 
   const notify = async ({ id, title, state }: Conversation) => {
@@ -47,20 +46,15 @@ export function watchAttention(app: App, tree: vscode.TreeView<unknown>): vscode
       await app.surfaces.open(id);
   };
 
-  const announce = async (problem: string) => {
-    const fix = await vscode.window.showErrorMessage(inert(problem), ...SERVER_FIXES);
-    if (fix) await vscode.commands.executeCommand(fix.command);
-  };
-
   draw();
   item.show();
   return vscode.Disposable.from(
     item,
     app.conversations.changed.event(draw),
     app.conversations.stateChanged.event(notify),
-    app.server.statusChanged.event(({ problem }) => {
+    app.server.statusChanged.event(() => {
       draw();
-      if (problem && !app.surfaces.isVisible()) void announce(problem);
+      void reportServerProblem(app);
     }),
   );
 }

@@ -1,9 +1,8 @@
 /** The conversations of this window's folders, kept current by the server's notifications. */
 
-import { relative } from "node:path";
 import * as vscode from "vscode";
 import type { Conversation, ListChange } from "../protocol.gen";
-import { folders, realPath } from "./editor";
+import { folders, realPath, samePath } from "./paths";
 import type { Server } from "./server";
 
 export class Conversations {
@@ -31,7 +30,8 @@ export class Conversations {
   }
 
   async load(): Promise<Conversation[]> {
-    await (this.loading ??= this.readFirstPages());
+    if (!this.loading) this.reload();
+    await this.loading;
     return this.list();
   }
 
@@ -76,7 +76,7 @@ export class Conversations {
   }
 
   private isHere({ folder, folderMissing }: Conversation): boolean {
-    return folderMissing || this.roots.some((root) => relative(root, folder) === "");
+    return folderMissing || this.roots.some((root) => samePath(root, folder));
   }
 
   private update({ conversationId, conversation }: ListChange): void {

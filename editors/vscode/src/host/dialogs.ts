@@ -4,9 +4,11 @@ import { join } from "node:path";
 import * as vscode from "vscode";
 import { relative } from "../format";
 import type { Conversation, ForkParams, Preview } from "../protocol.gen";
-import { inert, report } from "./actions";
+import { report } from "./actions";
 import type { App } from "./app";
-import { folders, openPreview } from "./editor";
+import { openPreview } from "./editor";
+import { inert } from "./inert";
+import { folders } from "./paths";
 
 const REMOVE = { iconPath: new vscode.ThemeIcon("close"), tooltip: "Remove" };
 
@@ -49,8 +51,8 @@ export async function continueWith(app: App, conversation: Conversation): Promis
       .filter(({ id, capabilities }) => capabilities.agent && id !== conversation.provider)
       .sort((a, b) => Number(b.ready) - Number(a.ready))
       .map((provider) => ({
-        label: provider.name,
-        description: provider.status,
+        label: inert(provider.name),
+        description: inert(provider.status),
         iconPath: new vscode.ThemeIcon(provider.ready ? "pass" : "circle-large"),
         provider,
       })),
@@ -109,7 +111,7 @@ export async function preview(app: App, { id: conversationId }: Conversation): P
   );
   let open = previews.map((each) => ({
     label: inert(each.label),
-    description: each.url,
+    description: inert(each.url),
     buttons: [REMOVE],
     preview: each,
   }));
@@ -157,7 +159,7 @@ export async function rules(app: App): Promise<void> {
 export async function search(app: App): Promise<void> {
   const recent = (await app.conversations.load()).map(({ id, title, providerName, updatedAt }) => ({
     label: inert(title),
-    description: `${providerName} · ${relative(updatedAt)}`,
+    description: inert(`${providerName} · ${relative(updatedAt)}`),
     conversationId: id,
   }));
   const pick = quickPick<{ label: string; conversationId: string; itemId?: string }>(

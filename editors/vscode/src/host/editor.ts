@@ -1,25 +1,12 @@
 /** What the editor knows and does for the server: trust, unsaved files, diagnostics, the selection and previews. */
 
-import { realpath } from "node:fs/promises";
-import { basename, relative } from "node:path";
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import type { Attachment, DiagnosticsResult, FileRef, SelectionResult, UrlParams } from "../protocol.gen";
+import { folders, isFile, realPath, samePath } from "./paths";
 
 const SEVERITIES = ["error", "warning", "information", "hint"] as const;
-
-export function folders(): string[] {
-  return (vscode.workspace.workspaceFolders ?? []).filter(isFile).map((folder) => folder.uri.fsPath);
-}
-
-/** The server names files and folders with their links resolved. */
-export function realPath(path: string): Promise<string> {
-  return realpath(path).catch(() => path);
-}
-
-function isFile({ uri }: { uri: vscode.Uri }): boolean {
-  return uri.scheme === "file";
-}
 
 export function fileAttachment(uri: vscode.Uri): Attachment {
   return { kind: "file", path: uri.fsPath, name: basename(uri.fsPath) };
@@ -118,10 +105,24 @@ function diagnostics(): DiagnosticsResult {
 async function save({ path }: FileRef): Promise<object> {
   const wanted = await realPath(path);
   for (const document of unsaved()) {
-    const same = relative(await realPath(document.uri.fsPath), wanted) === "";
+    const same = samePath(await realPath(document.uri.fsPath), wanted);
     if (same && !(await document.save())) throw new Error(`${path} could not be saved.`);
   }
   return {};
+}
+
+export async function openFile(uri: vscode.Uri, line?: number): Promise<void> {
+  const found = await vscode.workspace.fs.stat(uri).then(undefined, () => undefined);
+  if (!found) {
+    // Agents often name a file without its folder. The space keeps a name such as `>x` or `task x` from listing commands.
+    const query = ` ${basename(uri.fsPath)}${line ? `:${line}` : ""}`;
+    await vscode.commands.executeCommand("workbench.action.quickOpen", query);
+  } else if (found.type & vscode.FileType.Directory) {
+    await vscode.commands.executeCommand("revealInExplorer", uri);
+  } else {
+    const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
+    await vscode.commands.executeCommand("vscode.open", uri, { selection });
+  }
 }
 
 export async function openPreview({ url }: UrlParams): Promise<object> {

@@ -1,10 +1,9 @@
-import { relative } from "node:path";
 import * as vscode from "vscode";
 import { App } from "./app";
 import { watchAttention } from "./attention";
 import { registerCommands } from "./commands";
-import { OUTPUT_SCHEME } from "./documents";
-import { folders } from "./editor";
+import { OUTPUT_SCHEME } from "./outputs";
+import { folders, samePath } from "./paths";
 import { CHANGE_SCHEME } from "./review";
 import { Tree } from "./tree";
 
@@ -19,6 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     { dispose: () => clearInterval(clock) },
     app.editor,
+    app.plans,
     app.review,
     tree,
     watchAttention(app, tree),
@@ -28,7 +28,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.window.registerWebviewPanelSerializer("oar.tab", app.surfaces),
     vscode.workspace.registerTextDocumentContentProvider(CHANGE_SCHEME, app.review),
-    vscode.workspace.registerTextDocumentContentProvider(OUTPUT_SCHEME, app.documents),
+    vscode.workspace.registerTextDocumentContentProvider(OUTPUT_SCHEME, app.outputs),
     vscode.workspace.onDidChangeWorkspaceFolders(() => app.conversations.reload()),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("oar.server.path")) void app.server.restart();
@@ -38,9 +38,10 @@ export function activate(context: vscode.ExtensionContext): void {
   // Before any chat is shown, the server gives code actions and guards unsaved files from other windows' agents.
   if (folders().length) app.conversations.reload();
   const asked = process.env.OAR_OPEN; // Set by `oar-ls open`.
-  if (asked && folders().some((folder) => relative(folder, asked) === "")) void app.surfaces.focus();
+  if (asked && folders().some((folder) => samePath(folder, asked))) void app.surfaces.focus();
 }
 
 export async function deactivate(): Promise<void> {
   await running?.server.stop();
+  await running?.storage.settled();
 }

@@ -3,7 +3,7 @@
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
 import type { Conversation, FileChange, Hunk, TurnRef, UndoParams, VersionsParams } from "../protocol.gen";
-import { inert } from "./actions";
+import { inert } from "./inert";
 import type { Server } from "./server";
 
 export const CHANGE_SCHEME = "oar-change";
@@ -40,7 +40,7 @@ export class Review implements vscode.TextDocumentContentProvider {
   }
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
-    const { side, ...file } = JSON.parse(uri.query) as Version;
+    const { side, ...file } = versionOf(uri);
     return (await this.server.request("oar/turn/versions", file))[side] ?? "";
   }
 
@@ -85,7 +85,7 @@ export class Review implements vscode.TextDocumentContentProvider {
   async toggleAtCursor(scope: "hunk" | "file"): Promise<void> {
     const editor = vscode.window.activeTextEditor;
     if (editor?.document.uri.scheme !== CHANGE_SCHEME) throw new Error("Put the cursor in a change first.");
-    const { conversationId, turnId, path, side } = JSON.parse(editor.document.uri.query) as Version;
+    const { conversationId, turnId, path, side } = versionOf(editor.document.uri);
     const turn: TurnRef = { conversationId, turnId };
     const { files } = await this.server.request("oar/turn/changes", turn);
     const file = files.find((each) => each.path === path);
@@ -102,7 +102,7 @@ export class Review implements vscode.TextDocumentContentProvider {
   private markUndone(): void {
     for (const editor of vscode.window.visibleTextEditors) {
       if (editor.document.uri.scheme !== CHANGE_SCHEME) continue;
-      const { conversationId, turnId, path, side } = JSON.parse(editor.document.uri.query) as Version;
+      const { conversationId, turnId, path, side } = versionOf(editor.document.uri);
       if (side === "before") continue;
       this.server.request("oar/turn/changes", { conversationId, turnId }).then(
         ({ files }) => {
@@ -113,6 +113,10 @@ export class Review implements vscode.TextDocumentContentProvider {
       );
     }
   }
+}
+
+function versionOf(uri: vscode.Uri): Version {
+  return JSON.parse(uri.query) as Version;
 }
 
 /** The lines that the hunk added, and a word beside the first. One that only removed lines has just the word. */

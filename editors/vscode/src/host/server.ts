@@ -8,6 +8,7 @@ import * as vscode from "vscode";
 import {
   CloseAction,
   ErrorAction,
+  ErrorCodes,
   LanguageClient,
   ResponseError,
   RevealOutputChannelOn,
@@ -23,6 +24,13 @@ import {
 } from "../bridge";
 import { PROTOCOL_VERSION, type ErrorData, type EventParams, type ListChange } from "../protocol.gen";
 import { locateServer, type Command } from "./locate";
+
+/** What the connection itself fails a request with. */
+const UNANSWERED: number[] = [
+  ErrorCodes.MessageWriteError,
+  ErrorCodes.PendingResponseRejected,
+  ErrorCodes.ConnectionInactive,
+];
 
 export class Server {
   readonly log = vscode.window.createOutputChannel("Oar", { log: true });
@@ -51,7 +59,10 @@ export class Server {
     try {
       return await client.sendRequest<Result<M>>(method, params);
     } catch (error) {
-      if (!(error instanceof ResponseError)) throw error;
+      if (!(error instanceof ResponseError) || UNANSWERED.includes(error.code)) {
+        this.log.warn(`${method}: ${describe(error).message}`);
+        throw new Refusal({ message: "The oar-ls server stopped before it answered.", code: "serverDown" });
+      }
       const data = error.data as ErrorData | undefined;
       if (data?.code !== "confirmationNeeded") throw new Refusal({ message: error.message, ...data });
       const [question = "", ...rest] = error.message.split("\n");
@@ -66,7 +77,8 @@ export class Server {
   async restart(): Promise<void> {
     // A start that is under way fails once its server is let go of.
     const ended = Promise.allSettled([this.stop(), this.connection]);
-    this.connection = ended.then(() => this.start());
+    // One that had not spawned yet goes through, and is let go of afterwards.
+    this.connection = ended.then(() => this.stop()).then(() => this.start());
     await this.connection.catch(() => undefined); // `status` has the reason.
   }
 
@@ -138,7 +150,7 @@ export class Server {
   private fail(problem: string): Error {
     this.log.error(problem);
     this.setStatus({ starts: this.status.starts, problem });
-    return new Error(problem);
+    return new Refusal({ message: problem, code: "serverDown" });
   }
 
   private setStatus(status: ServerStatus): void {

@@ -1,12 +1,11 @@
 /** Which webview shows what: the side bar's chat, chats in tabs, and the settings and usage pages. */
 
-import { relative } from "node:path";
 import * as vscode from "vscode";
 import type { ToWebview, View } from "../bridge";
 import type { ChatIntent, Conversation, EventParams } from "../protocol.gen";
 import { report } from "./actions";
 import type { App } from "./app";
-import { folders, realPath } from "./editor";
+import { folders } from "./paths";
 import { Surface } from "./surface";
 
 const LAST_CHAT = "lastChat";
@@ -22,6 +21,7 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
     const { server } = app;
     server.event.event((params) => this.route(params));
     server.changed.event((topic) => this.broadcast({ type: "changed", topic }));
+    app.plans.edited.event((plan) => this.broadcast({ type: "plan", ...plan }));
     server.statusChanged.event((status) => {
       this.broadcast({ type: "status", status });
       if (!status.problem && status.starts > 1) this.fillEmpty();
@@ -73,7 +73,9 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
   }
 
   async send(intent: ChatIntent): Promise<void> {
-    (await this.focus()).post({ type: "intent", intent });
+    const surface = await this.focus();
+    if (!surface.conversationId) throw new Error("There is no chat to add this to. The Chat view says why.");
+    surface.post({ type: "intent", intent });
   }
 
   async open(conversationId: string, itemId?: string): Promise<void> {
@@ -98,7 +100,9 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
 
   async newChat(folder: string): Promise<void> {
     const surface = await this.target();
-    await this.showEmpty(surface, folder);
+    const conversation = await this.emptyChat(surface, folder);
+    this.showChat(surface, conversation.id);
+    surface.conversation = conversation;
     surface.post({ type: "focus", target: "composer" });
   }
 
@@ -107,7 +111,11 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
     this.refresh();
   }
 
-  broadcast(message: ToWebview): void {
+  showing(conversationId: string): Surface[] {
+    return [...this.all].filter((surface) => surface.conversationId === conversationId);
+  }
+
+  private broadcast(message: ToWebview): void {
     for (const surface of this.all) surface.post(message);
   }
 
@@ -159,14 +167,15 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
   private async restore(surface: Surface): Promise<void> {
     const [folder] = folders();
     if (!folder) return surface.show({ page: "noFolder" });
+    const before = surface.view;
     try {
       const recent = await this.app.conversations.load();
       const last = this.app.context.workspaceState.get<string>(LAST_CHAT);
       const found =
         recent.find(({ id }) => id === last) ??
-        recent.find(({ state }) => state === "needsYou" || state === "running");
-      if (found) this.showChat(surface, found.id);
-      else await this.showEmpty(surface, folder);
+        recent.find(({ state }) => state === "needsYou" || state === "running") ??
+        (await this.emptyChat(surface, folder));
+      if (surface.view === before) this.showChat(surface, found.id); // Else the user has opened one meanwhile.
     } catch (error) {
       void report(this.app, error);
     }
@@ -176,16 +185,16 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
     if (this.side && !this.side.conversationId) void this.restore(this.side);
   }
 
-  /** Takes up the folder's newest chat that has no message, so that empty ones do not pile up. */
-  private async showEmpty(surface: Surface, folder: string): Promise<void> {
-    const real = await realPath(folder);
+  /** The folder's newest chat that has no message, so that empty ones do not pile up, or else a new one. */
+  private async emptyChat(surface: Surface, folder: string): Promise<Conversation> {
+    const { server } = this.app;
+    // Our own list hears of a chat's first message a moment after it is sent.
+    const { conversations } = await server.request("oar/conversation/list", { folder });
     const isFree = ({ id }: Conversation) => this.showing(id).every((other) => other === surface);
-    const conversation =
-      (await this.app.conversations.load()).find(
-        (each) => !each.started && relative(each.folder, real) === "" && isFree(each),
-      ) ?? (await this.app.server.request("oar/conversation/create", { folder })).conversation;
-    this.showChat(surface, conversation.id);
-    surface.conversation = conversation;
+    return (
+      conversations.find((each) => !each.started && !each.folderMissing && isFree(each)) ??
+      (await server.request("oar/conversation/create", { folder })).conversation
+    );
   }
 
   private vacate({ frame }: Surface): void {
@@ -206,10 +215,6 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
   private release(conversationId: string | undefined): void {
     if (!conversationId || this.showing(conversationId).length) return;
     this.app.server.request("oar/conversation/close", { conversationId }).catch(() => undefined);
-  }
-
-  private showing(conversationId: string): Surface[] {
-    return [...this.all].filter((surface) => surface.conversationId === conversationId);
   }
 
   private route(params: EventParams): void {

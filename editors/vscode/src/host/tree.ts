@@ -4,9 +4,9 @@ import { basename } from "node:path";
 import * as vscode from "vscode";
 import { relative } from "../format";
 import type { Conversation } from "../protocol.gen";
-import { inert } from "./actions";
 import type { Conversations } from "./conversations";
-import { folders } from "./editor";
+import { inert } from "./inert";
+import { folders } from "./paths";
 
 type Node = Conversation | "archive" | "more" | "moreArchived";
 

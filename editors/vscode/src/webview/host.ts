@@ -73,4 +73,5 @@ export function connect(): void {
   for (const name of ["focus", "blur"])
     window.addEventListener(name, () => post({ type: "focus", focused: name === "focus" }));
   post({ type: "ready" });
+  if (document.hasFocus()) post({ type: "focus", focused: true });
 }

@@ -1,10 +1,10 @@
 /** What goes with a message: its chips, and files that are pasted or dropped. */
 
 import type { JSX } from "preact";
+import { fileName } from "../../format";
 import type { Attachment } from "../../protocol.gen";
 import { call } from "../host";
 import { Icon, IconButton } from "../ui/controls";
-import { fileName } from "../ui/Media";
 import type { Chat } from "./chat";
 
 const ICONS = { file: "file", selection: "selection", diagnostics: "warning", diff: "diff" };

@@ -3,9 +3,12 @@
 import { useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { revealed } from "../../format";
 import type { Card, Item } from "../../protocol.gen";
 import { call, useMessage } from "../host";
-import { Button, Fold, Icon, IconButton, onEnter } from "../ui/controls";
+import { Button, Fold, Icon, IconButton } from "../ui/controls";
+import { useRemembered } from "../ui/hooks";
+import { onEnter } from "../ui/keys";
 import { Markdown } from "../ui/Markdown";
 import { useChat } from "./chat";
 import { inWords, Questions, type Answers } from "./Questions";
@@ -25,8 +28,8 @@ export function CardView({ item }: ItemProps): JSX.Element {
   const chat = useChat();
   const element = useRef<HTMLElement>(null);
   // Held here, as what was typed outlives a card that expires.
-  const [comment, setComment] = useState("");
-  const [answers, setAnswers] = useState<Answers>({});
+  const [comment, setComment] = useRemembered(`${item.id} comment`, "");
+  const [answers, setAnswers] = useRemembered<Answers>(`${item.id} answers`, new Map());
   useSignalEffect(() => {
     if (chat.focus.value !== "card" || !element.current) return;
     chat.detail.value = undefined;
@@ -42,7 +45,7 @@ export function CardView({ item }: ItemProps): JSX.Element {
     <section ref={element} class={`open-card ${card.type}`} aria-label={card.title} tabIndex={-1}>
       <h3>
         <Icon name={ICONS[card.type]} />
-        <span>{card.title}</span>
+        <span>{revealed(card.title)}</span>
       </h3>
       {card.type === "approval" && <Approval {...body} />}
       {card.type === "plan" && <PlanBoard {...body} />}
@@ -63,7 +66,7 @@ function Approval({ item, card, comment, setComment }: BodyProps): JSX.Element {
     });
   return (
     <>
-      {item.text && <p class="plain muted">{item.text}</p>}
+      {item.text && <p class="plain muted">{revealed(item.text)}</p>}
       {card.tool && (
         <div class="panel">
           <ToolInput tool={card.tool} />
@@ -80,7 +83,7 @@ function Approval({ item, card, comment, setComment }: BodyProps): JSX.Element {
         ({ label, description }) =>
           description && (
             <p class="muted small">
-              {label} · {description}
+              {label} · {revealed(description)}
             </p>
           ),
       )}
@@ -105,14 +108,13 @@ function PlanBoard({ item, card, comment, setComment }: BodyProps): JSX.Element 
   const revision = [comment.trim(), edited].filter(Boolean).join("\n\n");
   const texts: Record<string, string | undefined> = { revise: revision, autopilot: edited };
   const answer = (id: string) => chat.answer({ itemId: item.id, choices: [id], text: texts[id] });
+  const discard = () => call("resetPlan", item.id, item.text).then(() => setDocument(undefined));
   return (
     <>
       <div class="panel">
         <div class="line">
           <span class="grow muted">{edited ? "With your edits" : "Plan"}</span>
-          {edited && (
-            <IconButton icon="discard" label="Discard Edits" onClick={() => setDocument(undefined)} />
-          )}
+          {edited && <IconButton icon="discard" label="Discard Edits" onClick={discard} />}
           <IconButton
             icon="edit"
             label="Edit as a Document"
@@ -147,7 +149,7 @@ function PlanBoard({ item, card, comment, setComment }: BodyProps): JSX.Element 
 
 function Closed({ item, card, typed }: { item: Item; card: Card; typed: string }): JSX.Element {
   const chat = useChat();
-  const [sent, setSent] = useState(false);
+  const [sent, setSent] = useRemembered(`${item.id} sent`, false);
   const outcome = card.outcome ?? (item.status === "expired" ? "Expired" : "Answered");
   const send = () => chat.draft.take({ text: typed, attachments: [] }).then(() => setSent(true));
   return (

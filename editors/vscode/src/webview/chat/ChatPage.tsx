@@ -8,12 +8,14 @@ import { ChatContext, useChat, type Chat } from "./chat";
 import { Composer } from "./Composer";
 import { DetailView } from "./Detail";
 import { Queue, Tasks, Todos } from "./Dock";
+import { useFocusRescue } from "./focus";
 import { Log } from "./Log";
 
 export function ChatPage({ chat }: { chat: Chat }): JSX.Element {
   const [dropping, setDropping] = useState(false);
   const loaded = useComputed(() => Boolean(chat.conversation.value)).value;
   const problem = !status.value.problem && chat.problem.value;
+  useFocusRescue(chat);
 
   const hover = (event: DragEvent) => {
     if (!holdsFiles(event.dataTransfer)) return;
@@ -77,10 +79,8 @@ function Announcer(): JSX.Element {
   if (card) news = `Needs you: ${card.card?.title}`;
   else if (turn?.status === "running") news = "Working";
   else if (turn && (turn.endedAt ?? 0) > opened) {
-    const reply = chat
-      .where((item) => item.kind === "reply" && item.turnId === turn.id && !item.parentId)
-      .at(-1);
-    news = `Turn ${turn.status}. ${reply?.text.slice(0, 1000) ?? ""}`;
+    const words = turn.failure?.message ?? chat.replies(turn.id).at(-1)?.text.slice(0, 1000);
+    news = `Turn ${turn.status}. ${words ?? ""}`;
   }
   return (
     <div class="unseen" role="status">

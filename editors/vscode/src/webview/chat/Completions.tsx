@@ -13,6 +13,12 @@ const ICONS: Record<Completion["kind"], string> = {
   context: "mention",
 };
 
+interface Offer extends CompletionResult {
+  field: HTMLTextAreaElement;
+  /** The text before the cursor that it was made for. */
+  before: string;
+}
+
 export interface Completing {
   /** Asks again for the text before the cursor. */
   update(field: HTMLTextAreaElement): Promise<void>;
@@ -25,7 +31,7 @@ export interface Completing {
 
 export function useCompletions(): Completing {
   const chat = useChat();
-  const [offer, setOffer] = useState<CompletionResult & { field: HTMLTextAreaElement; before: string }>();
+  const [offer, setOffer] = useState<Offer>();
   const [index, setIndex] = useState(0);
   const asked = useRef(0);
   const completions = offer?.completions ?? [];
@@ -57,13 +63,10 @@ export function useCompletions(): Completing {
   const keyDown = ({ key, shiftKey }: KeyboardEvent) => {
     const chosen = completions[index];
     if (!offer || !chosen || shiftKey) return false;
-    const now = beforeCursor(offer.field);
     if (key === "ArrowDown" || key === "ArrowUp")
       setIndex((index + (key === "ArrowUp" ? completions.length - 1 : 1)) % completions.length);
     else if (key === "Escape") close();
-    // Enter sends what is already spelled out, and never takes an entry that was offered for earlier text.
-    else if (key === "Tab" || (key === "Enter" && now === offer.before && !now.endsWith(chosen.text)))
-      accept(chosen);
+    else if (key === "Tab" || (key === "Enter" && completes(chosen, offer))) accept(chosen);
     else return false;
     return true;
   };
@@ -94,6 +97,13 @@ export function useCompletions(): Completing {
   ) : null;
 
   return { update, close, keyDown, list, activeId: list ? `completion-${index}` : undefined };
+}
+
+/** Not if the entry is already spelled out, or was offered for earlier text and no longer fits. */
+function completes({ text }: Completion, { field, before, prefix }: Offer): boolean {
+  const now = beforeCursor(field);
+  const stillFits = now.startsWith(before) && text.startsWith(prefix + now.slice(before.length));
+  return (now === before || stillFits) && !now.endsWith(text);
 }
 
 function beforeCursor(field: HTMLTextAreaElement): string {

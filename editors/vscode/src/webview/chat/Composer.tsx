@@ -2,9 +2,10 @@ import { useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Conversation, Mention, Picker } from "../../protocol.gen";
-import { call } from "../host";
-import { Button, Icon, IconButton, isComposing, Note, onEnter, Select } from "../ui/controls";
+import { call, status } from "../host";
+import { Button, Icon, IconButton, Note, Select } from "../ui/controls";
 import { useFetched } from "../ui/hooks";
+import { isComposing, onEnter } from "../ui/keys";
 import { AttachmentChip, attachTransfer, Chip } from "./Attachments";
 import { useChat } from "./chat";
 import { useCompletions } from "./Completions";
@@ -38,7 +39,9 @@ export function Composer(): JSX.Element {
       {banners?.map(({ text, actions }) => (
         <Note key={text} tone="warning" text={text} actions={actions} />
       ))}
-      {refusal && <Note tone="error" text={refusal.message} actions={refusal.actions} />}
+      {refusal && refusal.message !== status.value.problem && (
+        <Note tone="error" text={refusal.message} actions={refusal.actions} />
+      )}
       <div class="composer" onFocusIn={() => setVisits(visits + 1)}>
         <Chips />
         <Field placeholder={conversation ? `Ask ${conversation.providerName}` : ""} />
@@ -68,7 +71,7 @@ function Field({ placeholder }: { placeholder: string }): JSX.Element {
   const field = useRef<HTMLTextAreaElement>(null);
   const completing = useCompletions();
   useSignalEffect(() => {
-    if (chat.focus.value === "card" && chat.where(({ status }) => status === "pending").length) return;
+    if (chat.focus.value === "card" && chat.where((item) => item.status === "pending").length) return;
     if (chat.focus.value) field.current?.focus();
     chat.focus.value = undefined;
   });
@@ -109,10 +112,7 @@ function Field({ placeholder }: { placeholder: string }): JSX.Element {
         }}
         onKeyDown={keyDown}
         onPaste={paste}
-        onBlur={() => {
-          completing.close();
-          draft.flush();
-        }}
+        onBlur={() => completing.close()}
         onClick={() => completing.close()}
       />
     </>
@@ -127,13 +127,17 @@ function Chips(): JSX.Element {
   const [mentions, setMentions] = useState<Mention[]>([]);
   useEffect(() => {
     if (!text.includes("@")) return;
+    let current = true;
     const ask = () =>
       chat.request("oar/composer/mentions", { text }).then(
-        (result) => setMentions(result.mentions),
+        (result) => current && setMentions(result.mentions),
         () => undefined,
       );
     const timer = setTimeout(() => void ask(), MENTIONS_AFTER_MS);
-    return () => clearTimeout(timer);
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
   }, [text]);
 
   return (
@@ -165,7 +169,7 @@ function without(text: string, token: string): string {
 function SendButtons({ conversation: { sendAction } }: { conversation: Conversation }): JSX.Element {
   const chat = useChat();
   const { draft } = chat;
-  const empty = !draft.text.value.trim() && !draft.attachments.value.length;
+  const { empty } = draft;
   const turn = chat.turns.value.at(-1);
   const busy = turn?.status === "running" || turn?.status === "waiting" || turn?.resumesAt !== undefined;
   const send = (delivery?: "queue") => {
@@ -185,7 +189,13 @@ function SendButtons({ conversation: { sendAction } }: { conversation: Conversat
           Queue
         </Button>
       )}
-      <Button primary disabled={empty} title={SEND[sendAction].hint} onClick={send}>
+      <Button
+        primary
+        disabled={empty}
+        busy={Boolean(draft.sending.value)}
+        title={SEND[sendAction].hint}
+        onClick={send}
+      >
         {SEND[sendAction].label}
       </Button>
     </>

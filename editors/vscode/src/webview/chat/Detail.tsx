@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Task } from "../../protocol.gen";
-import { call } from "../host";
+import { call, status } from "../host";
 import { Output } from "../ui/Code";
 import { IconButton, Note } from "../ui/controls";
 import { Markdown } from "../ui/Markdown";
@@ -115,7 +115,7 @@ function Console({ task }: { task: Task }): JSX.Element {
     };
     void follow();
     return () => void (open = false);
-  }, [task.status]);
+  }, [task.status, status.value.starts]);
   return text ? (
     <Output text={text} follow />
   ) : (

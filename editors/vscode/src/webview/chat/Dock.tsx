@@ -4,7 +4,8 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { count } from "../../format";
 import type { Item, Task, Todo } from "../../protocol.gen";
-import { Button, Fold, Icon, IconButton, isComposing, onEnter } from "../ui/controls";
+import { Button, Fold, Icon, IconButton } from "../ui/controls";
+import { isComposing, onEnter } from "../ui/keys";
 import { useChat } from "./chat";
 import { Headline } from "./Tool";
 
@@ -162,25 +163,27 @@ function Waiting({ item, index, last }: { item: Item; index: number; last: boole
 function Editing({ item, close }: { item: Item; close: () => void }): JSX.Element {
   const chat = useChat();
   const field = useRef<HTMLTextAreaElement>(null);
-  const text = useRef(item.text);
+  const [original] = useState(item.text);
+  const text = useRef(original);
   useLayoutEffect(() => {
     field.current?.focus();
-    // A message can be delivered in the middle of an edit. The new wording then goes to the composer.
-    return () => {
-      if (text.current === item.text || chat.find(item.id)?.status === "queued") return;
-      chat.draft.write([chat.draft.text.value, text.current].filter(Boolean).join("\n\n"));
-    };
+    // The message can be delivered, or the chat left, in the middle of an edit. The new wording then goes to the composer.
+    return () => void (text.current !== original && chat.draft.append(text.current));
   }, []);
-  const save = () => chat.request("oar/queue/edit", { itemId: item.id, text: text.current }).then(close);
+  const finish = () => {
+    text.current = original;
+    close();
+  };
+  const save = () => chat.request("oar/queue/edit", { itemId: item.id, text: text.current }).then(finish);
   const keyDown = (event: KeyboardEvent) =>
-    event.key === "Escape" && !isComposing(event) ? close() : onEnter(save)(event);
+    event.key === "Escape" && !isComposing(event) ? finish() : onEnter(save)(event);
   return (
     <div class="line">
       <textarea
         ref={field}
         aria-label="Waiting message"
         rows={1}
-        defaultValue={item.text}
+        defaultValue={original}
         onInput={(event) => (text.current = event.currentTarget.value)}
         onKeyDown={keyDown}
       />

@@ -53,10 +53,18 @@ function Rows(): JSX.Element {
   const items = chat.items.value.filter((item) => inMainTranscript(item.peek()));
   const turns = chat.turns.value;
   const ends = placeEnds(items, turns);
+  const replied = new Set(items.map((item) => item.peek().kind === "reply" && item.peek().turnId));
   const endsAfter = (index: number) =>
     ends
       .get(index)
-      ?.map((turn) => <TurnEnd key={`end ${turn.id}`} turn={turn} last={turn === turns.at(-1)} />) ?? [];
+      ?.map((turn) => (
+        <TurnEnd
+          key={`end ${turn.id}`}
+          turn={turn}
+          last={turn === turns.at(-1)}
+          replied={replied.has(turn.id)}
+        />
+      )) ?? [];
   return (
     <>
       {[

@@ -4,7 +4,8 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { describe } from "../../bridge";
 import type { Choice, Item, Question } from "../../protocol.gen";
-import { Button, Note, onEnter } from "../ui/controls";
+import { Button, Note } from "../ui/controls";
+import { onEnter } from "../ui/keys";
 import { useChat } from "./chat";
 
 interface Answer {
@@ -12,7 +13,8 @@ interface Answer {
   text: string;
 }
 
-export type Answers = Record<string, Answer>;
+/** By the question's id, which a model chooses and which can be any word. */
+export type Answers = Map<string, Answer>;
 
 const BLANK: Answer = { picked: [], text: "" };
 const YES_OR_NO: Choice[] = [
@@ -31,7 +33,7 @@ function values({ picked, text }: Answer = BLANK): string[] {
 /** The answers so far, as a message. */
 export function inWords(questions: Question[], answers: Answers): string {
   const lines = questions.flatMap((question) => {
-    const labels = values(answers[question.id]).map(
+    const labels = values(answers.get(question.id)).map(
       (value) => choicesOf(question).find(({ id }) => id === value)?.label ?? value,
     );
     return labels.length ? [`${question.text} ${labels.join(", ")}`] : [];
@@ -49,11 +51,11 @@ interface QuestionsProps {
 export function Questions({ item, questions, answers, setAnswers }: QuestionsProps): JSX.Element {
   const chat = useChat();
   const [problem, setProblem] = useState<string>();
-  const answered = questions.filter(({ id }) => values(answers[id]).length);
+  const answered = questions.filter(({ id }) => values(answers.get(id)).length);
   const complete = questions.every((question) => !question.required || answered.includes(question));
   const send = (given: Question[]) => {
     const entries = given.map(
-      ({ id, multiple }) => [id, multiple ? values(answers[id]) : values(answers[id])[0]!] as const,
+      ({ id, multiple }) => [id, multiple ? values(answers.get(id)) : values(answers.get(id))[0]!] as const,
     );
     return chat
       .answer({ itemId: item.id, answers: Object.fromEntries(entries) })
@@ -67,8 +69,8 @@ export function Questions({ item, questions, answers, setAnswers }: QuestionsPro
           key={question.id}
           name={`${item.id} ${question.id}`}
           question={question}
-          answer={answers[question.id] ?? BLANK}
-          change={(answer) => setAnswers({ ...answers, [question.id]: answer })}
+          answer={answers.get(question.id) ?? BLANK}
+          change={(answer) => setAnswers(new Map(answers).set(question.id, answer))}
           submit={() => complete && send(answered)}
         />
       ))}
@@ -117,7 +119,7 @@ function Field({ name, question, answer, change, submit }: FieldProps): JSX.Elem
           />
           <span>
             {label}
-            {description && <span class="muted small block">{description}</span>}
+            {description && description !== label && <span class="muted small block">{description}</span>}
           </span>
         </label>
       ))}

@@ -1,6 +1,7 @@
 /** Tool calls and subagents. */
 
 import type { JSX } from "preact";
+import { revealed } from "../../format";
 import type { ItemStatus, TaskStatus, Tool, ToolKind } from "../../protocol.gen";
 import { call } from "../host";
 import { Counts, Highlighted, Output, Patch } from "../ui/Code";
@@ -38,7 +39,7 @@ export function Headline({
     <>
       {status === "running" ? <Icon name="loading" label="Running" /> : <Icon name={ICONS[kind]} />}
       <span class="clip" title={title}>
-        {title}
+        {revealed(title)}
       </span>
       {ENDINGS[status] && <span class={`tag ${status}`}>{ENDINGS[status]}</span>}
     </>
@@ -99,18 +100,18 @@ export function ToolInput({ tool }: { tool: Tool }): JSX.Element {
     <>
       {tool.command && (
         <pre class="wrap">
-          <Highlighted text={tool.command} language="bash" />
+          <Highlighted text={revealed(tool.command)} language="bash" />
         </pre>
       )}
       {tool.detail && (
         <pre class="wrap muted" tabIndex={0}>
-          <code>{tool.detail}</code>
+          <code>{revealed(tool.detail)}</code>
         </pre>
       )}
       {tool.diffs.map(({ path, patch }) => (
         <div>
           <div class="path">
-            <FileLink path={path}>{shorten(path)}</FileLink>
+            <FileLink path={path}>{revealed(shorten(path))}</FileLink>
           </div>
           <Patch patch={patch} />
         </div>

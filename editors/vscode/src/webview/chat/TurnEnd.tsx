@@ -4,14 +4,20 @@ import type { JSX } from "preact";
 import { duration, moment } from "../../format";
 import type { Turn } from "../../protocol.gen";
 import { call } from "../host";
-import { Icon, IconButton, Note } from "../ui/controls";
+import { CopyButton, Icon, IconButton, Note } from "../ui/controls";
 import { useNow } from "../ui/hooks";
 import { Changes } from "./Changes";
 import { useChat } from "./chat";
 
 const ENDINGS: Partial<Record<Turn["status"], string>> = { stopped: "Stopped", interrupted: "Interrupted" };
 
-export function TurnEnd({ turn, last }: { turn: Turn; last: boolean }): JSX.Element | null {
+interface TurnEndProps {
+  turn: Turn;
+  last: boolean;
+  replied: boolean;
+}
+
+export function TurnEnd({ turn, last, replied }: TurnEndProps): JSX.Element | null {
   const chat = useChat();
   if (turn.status === "waiting") return null;
   if (turn.status === "running") return <Progress turn={turn} />;
@@ -23,10 +29,11 @@ export function TurnEnd({ turn, last }: { turn: Turn; last: boolean }): JSX.Elem
   const facts = [turn.origin === "followUp" && "Follow-up", ENDINGS[turn.status], turn.usage?.line]
     .filter(Boolean)
     .join(" · ");
-  const copy = () => {
-    const replies = chat.where((item) => item.kind === "reply" && item.turnId === turn.id && !item.parentId);
-    return call("copy", replies.map(({ text }) => text).join("\n\n"));
-  };
+  const reply = () =>
+    chat
+      .replies(turn.id)
+      .map(({ text }) => text)
+      .join("\n\n");
   return (
     <div class="turn-end" data-status={turn.status}>
       {failure && (
@@ -34,13 +41,14 @@ export function TurnEnd({ turn, last }: { turn: Turn; last: boolean }): JSX.Elem
           tone={turn.status === "failed" ? "error" : "warning"}
           text={[failure.message, timing].filter(Boolean).join("\n")}
           actions={last ? failure.actions : []}
+          quiet
         />
       )}
       {turn.changes && turn.changes.files > 0 && <Changes turnId={turn.id} summary={turn.changes} />}
       <div class="line">
         <span class="grow muted small usage">{facts}</span>
         <span class={last ? "tools" : "tools on-hover"}>
-          <IconButton icon="copy" label="Copy Reply" onClick={copy} />
+          {replied && <CopyButton label="Copy Reply" text={reply} />}
           <IconButton icon="repo-forked" label="Fork from Here" onClick={() => call("fork", turn.id)} />
         </span>
       </div>

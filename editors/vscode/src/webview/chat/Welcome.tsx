@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
+import { fileName } from "../../format";
 import type { ProviderInfo } from "../../protocol.gen";
 import { call, request } from "../host";
 import { Actions, Button, Icon } from "../ui/controls";
 import { useFetched } from "../ui/hooks";
-import { fileName } from "../ui/Media";
 import { useChat } from "./chat";
 
 /** An empty chat: which providers are ready, and the one step that each of the others needs. */

@@ -5,7 +5,7 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { describe, type Method, type Params, type Result } from "../../bridge";
 import type { AnswerParams, Item } from "../../protocol.gen";
-import { listen, request, status, view } from "../host";
+import { call, listen, request, status, view } from "../host";
 import { Draft } from "./draft";
 import { Transcript } from "./transcript";
 
@@ -18,7 +18,7 @@ export class Chat extends Transcript {
   readonly problem = signal<string>();
   /** The item to scroll to and mark: a search hit. */
   readonly sought = signal<string>();
-  /** Where the user has asked for the keyboard to go. Nothing else ever moves it. */
+  /** Where the keyboard is to go. Nothing takes it from a control that is still there. */
   readonly focus = signal<"composer" | "card">();
   private loadingOlder?: Promise<void>;
 
@@ -38,10 +38,11 @@ export class Chat extends Transcript {
 
   async open(): Promise<void> {
     try {
-      this.draft.restore((await this.request("oar/conversation/open", {})).draft);
+      await this.draft.restore(await call("openChat", this.id));
       this.problem.value = undefined;
     } catch (error) {
-      this.problem.value = describe(error).message;
+      const { code, message } = describe(error);
+      if (code !== "serverDown") this.problem.value = message;
     }
   }
 
@@ -78,10 +79,8 @@ export function useChat(): Chat {
 export function followView(): void {
   view.subscribe((shown) => {
     const wanted = shown?.page === "chat" ? shown : undefined;
-    if (activeChat.value?.id !== wanted?.conversationId) {
-      activeChat.value?.draft.leave();
+    if (activeChat.value?.id !== wanted?.conversationId)
       activeChat.value = wanted && new Chat(wanted.conversationId);
-    }
   });
 
   // Subscribes once for each chat and each server.
@@ -107,6 +106,9 @@ export function followView(): void {
 
   listen("event", ({ params }) => {
     if (activeChat.value?.id === params.conversationId) activeChat.value.apply(params.event);
+  });
+  listen("draft", ({ conversationId, change }) => {
+    if (activeChat.value?.id === conversationId) activeChat.value.draft.mirror(change);
   });
   listen("intent", ({ intent }) => void activeChat.value?.draft.take(intent));
   listen("focus", ({ target }) => {

@@ -1,14 +1,10 @@
-/** The message being written. It stays in the composer until the server has stored it. */
+/** The message being written. Each change is kept at once, and it stays until the server has stored the message. */
 
 import { signal } from "@preact/signals";
-import { describe, type RefusalData } from "../../bridge";
+import { describe, type DraftContent, type KeptDraft, type RefusalData } from "../../bridge";
 import type { Attachment, ChatIntent, SendParams } from "../../protocol.gen";
+import { call } from "../host";
 import type { Chat } from "./chat";
-
-const SAVE_AFTER_MS = 300;
-
-/** The server keeps a draft's text. Its attachments wait here while another chat is on show. */
-const leftBehind = new Map<string, Attachment[]>();
 
 export class Draft {
   readonly text = signal("");
@@ -16,79 +12,78 @@ export class Draft {
   readonly refusal = signal<RefusalData>();
   /** Counts the messages sent from here. */
   readonly sent = signal(0);
-  private sending = false;
-  private edited = false;
-  private saveTimer?: number;
+  readonly sending = signal<Promise<void>>();
+  /** Until what was kept has come, keeping anything would overwrite it. */
+  private restored = false;
+  private changedEarly = false;
   /** Kept while the message is unchanged, so that sending it again after a lost answer cannot double it. */
   private messageId?: string;
 
   constructor(private readonly chat: Chat) {}
 
-  restore(text: string): void {
-    if (!this.edited) this.text.value = text;
-    this.attach(leftBehind.get(this.chat.id) ?? []);
-    leftBehind.delete(this.chat.id);
+  get empty(): boolean {
+    return !this.text.value.trim() && !this.attachments.value.length;
   }
 
-  flush(): void {
-    if (this.saveTimer) this.save();
+  /** Takes up what was kept, ahead of anything written while it was on its way. */
+  async restore(kept: KeptDraft): Promise<void> {
+    await this.sending.value;
+    if (this.refusal.value?.code === "serverDown") this.refusal.value = undefined;
+    if (!this.restored) {
+      this.restored = true;
+      this.text.value = paragraphs(kept.text, this.text.value);
+      this.attachments.value = union(kept.attachments, this.attachments.value);
+    }
+    if (this.changedEarly || kept.unsaved)
+      this.keep({ text: this.text.value, attachments: this.attachments.value });
+    this.changedEarly = false;
   }
 
-  leave(): void {
-    this.flush();
-    if (this.attachments.value.length) leftBehind.set(this.chat.id, this.attachments.value);
+  /** Shows a change that another view of this chat has made. */
+  mirror(change: Partial<DraftContent>): void {
+    if (this.restored) this.show(change);
   }
 
   write(text: string): void {
-    this.text.value = text;
-    this.edited = true;
-    this.changed();
-    clearTimeout(this.saveTimer);
-    this.saveTimer = window.setTimeout(() => this.save(), SAVE_AFTER_MS);
+    this.change({ text });
+  }
+
+  append(text: string): void {
+    this.write(paragraphs(this.text.value, text));
   }
 
   attach(attachments: Attachment[]): void {
-    const have = new Set(this.attachments.value.map((each) => JSON.stringify(each)));
-    const added = attachments.filter((each) => !have.has(JSON.stringify(each)));
-    if (!added.length) return;
-    this.attachments.value = [...this.attachments.value, ...added];
-    this.changed();
+    if (attachments.length) this.change({ attachments: union(this.attachments.value, attachments) });
   }
 
   detach(attachments: Attachment[]): void {
-    this.attachments.value = this.attachments.value.filter((each) => !attachments.includes(each));
-    this.changed();
+    if (attachments.length) this.change({ attachments: except(this.attachments.value, attachments) });
   }
 
   async send(delivery?: SendParams["delivery"]): Promise<void> {
-    const [text, attachments] = [this.text.value, this.attachments.value];
-    if (this.sending || (!text.trim() && !attachments.length)) return;
-    this.sending = true;
-    const stored = await this.submit({
-      messageId: (this.messageId ??= crypto.randomUUID()),
-      text,
-      attachments,
-      delivery,
-    });
-    this.sending = false;
-    if (!stored) return;
-    // What was typed meanwhile stays.
-    this.write(this.text.value.startsWith(text) ? this.text.value.slice(text.length) : this.text.value);
-    this.detach(attachments);
-    this.save();
+    if (this.empty) return;
+    this.sending.value ??= this.sendAndClear(delivery).finally(() => (this.sending.value = undefined));
+    await this.sending.value;
   }
 
   /** Sends a message that was not written here, or adds it to the draft if it has no text or is refused. */
   async take({ text, attachments }: ChatIntent): Promise<void> {
-    if (text && (await this.submit({ messageId: crypto.randomUUID(), text, attachments }))) {
-      if (this.text.value) this.save(); // Sending cleared the server's copy.
-      return;
-    }
+    if (text && (await this.submit({ messageId: crypto.randomUUID(), text, attachments })))
+      return this.keep({ text: this.text.value }); // Sending cleared the server's copy.
     const refusal = this.refusal.value;
     this.attach(attachments);
     if (!text) return;
-    this.write([this.text.value, text].filter(Boolean).join("\n\n"));
+    this.append(text);
     this.refusal.value = refusal;
+  }
+
+  private async sendAndClear(delivery: SendParams["delivery"]): Promise<void> {
+    const [text, attachments] = [this.text.value, this.attachments.value];
+    const messageId = (this.messageId ??= crypto.randomUUID());
+    if (!(await this.submit({ messageId, text, attachments, delivery }))) return;
+    // What was typed meanwhile stays.
+    this.write(this.text.value.startsWith(text) ? this.text.value.slice(text.length) : this.text.value);
+    this.detach(attachments);
   }
 
   private async submit(message: Omit<SendParams, "conversationId">): Promise<boolean> {
@@ -104,14 +99,33 @@ export class Draft {
     }
   }
 
-  private changed(): void {
+  private change(change: Partial<DraftContent>): void {
+    this.show(change);
+    this.keep(change);
+  }
+
+  private show({ text, attachments }: Partial<DraftContent>): void {
+    if (text !== undefined) this.text.value = text;
+    if (attachments) this.attachments.value = attachments;
     this.messageId = undefined;
     this.refusal.value = undefined;
   }
 
-  private save(): void {
-    clearTimeout(this.saveTimer);
-    this.saveTimer = undefined;
-    this.chat.request("oar/composer/saveDraft", { text: this.text.value }).catch(() => undefined);
+  private keep(change: Partial<DraftContent>): void {
+    if (this.restored) void call("keepDraft", this.chat.id, change);
+    else this.changedEarly = true;
   }
+}
+
+function paragraphs(...texts: string[]): string {
+  return texts.filter(Boolean).join("\n\n");
+}
+
+function except(all: Attachment[], unwanted: Attachment[]): Attachment[] {
+  const keys = new Set(unwanted.map((each) => JSON.stringify(each)));
+  return all.filter((each) => !keys.has(JSON.stringify(each)));
+}
+
+function union(first: Attachment[], second: Attachment[]): Attachment[] {
+  return [...first, ...except(second, first)];
 }

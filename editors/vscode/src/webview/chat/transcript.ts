@@ -70,6 +70,11 @@ export class Transcript {
     return this.items.value.map((item) => item.peek()).filter(test);
   }
 
+  /** The agent's own, not those of its subagents. */
+  replies(turnId: string): Item[] {
+    return this.where((item) => item.kind === "reply" && item.turnId === turnId && !item.parentId);
+  }
+
   private put(items: Item[]): void {
     for (const item of items) {
       const known = this.byId.get(item.id);

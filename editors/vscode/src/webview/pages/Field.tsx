@@ -3,7 +3,8 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { describe } from "../../bridge";
 import type { Field } from "../../protocol.gen";
 import { request } from "../host";
-import { Button, Icon, Note, onEnter, Select } from "../ui/controls";
+import { Button, Icon, Note, Select } from "../ui/controls";
+import { onEnter } from "../ui/keys";
 
 let lastChange: Promise<unknown> = Promise.resolve();
 

@@ -7,6 +7,7 @@ import powershell from "highlight.js/lib/languages/powershell";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import stripAnsi from "strip-ansi";
+import { revealed } from "../../format";
 import { call } from "../host";
 import { CopyButton, IconButton } from "./controls";
 
@@ -60,7 +61,7 @@ export function Patch({ patch }: { patch: string }): JSX.Element {
     <pre class="patch" tabIndex={0}>
       <code>
         {lines.slice(0, lines.length - hidden).map((line) => (
-          <div class={DIFF_CLASSES[line.charAt(0)]}>{line || " "}</div>
+          <div class={DIFF_CLASSES[line.charAt(0)]}>{revealed(line) || " "}</div>
         ))}
         {hidden > 0 && (
           <button type="button" class="link" onClick={() => setWhole(true)}>

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
+import { fileName } from "../../format";
 import type { Media } from "../../protocol.gen";
 import { call } from "../host";
 import { Button, Icon } from "./controls";
@@ -48,8 +49,4 @@ export function MediaView({
       <img src={url} alt={name} onError={failed} />
     </button>
   );
-}
-
-export function fileName(path: string): string {
-  return path.split(/[\\/]/).findLast(Boolean) ?? path;
 }

@@ -1,7 +1,7 @@
 /** The small parts that every page is made of. */
 
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Action, Choice } from "../../protocol.gen";
 import { call } from "../host";
 
@@ -19,27 +19,34 @@ interface ButtonProps {
   onClick: () => unknown;
   primary?: boolean;
   disabled?: boolean;
+  /** Its work was started some other way, and is under way. */
+  busy?: boolean;
   title?: string;
   children: ComponentChildren;
 }
 
-/** Ignores a press while the last is being carried out, and a double click, which could land on the next card. */
-export function Button({ onClick, primary, children, ...rest }: ButtonProps): JSX.Element {
-  const [busy, setBusy] = useState(false);
+/** The second click of a double click could land on whatever the first has put there, such as the next card. */
+function isSecondClick(event: MouseEvent): boolean {
+  return event.detail > 1;
+}
+
+/** Ignores a press while the last is being carried out. */
+export function Button({ onClick, primary, busy, children, ...rest }: ButtonProps): JSX.Element {
+  const [pressed, setPressed] = useState(false);
   const press = async (event: MouseEvent) => {
-    if (busy || event.detail > 1) return;
-    setBusy(true);
+    if (pressed || isSecondClick(event)) return;
+    setPressed(true);
     try {
       await onClick();
     } finally {
-      setBusy(false);
+      setPressed(false);
     }
   };
   return (
     <button
       type="button"
       class={primary ? "button primary" : "button"}
-      aria-busy={busy}
+      aria-busy={busy || pressed}
       onClick={press}
       {...rest}
     >
@@ -51,6 +58,7 @@ export function Button({ onClick, primary, children, ...rest }: ButtonProps): JS
 export function IconButton({
   icon,
   label,
+  onClick,
   ...rest
 }: {
   icon: string;
@@ -59,16 +67,23 @@ export function IconButton({
   disabled?: boolean;
 }): JSX.Element {
   return (
-    <button type="button" class="icon-button" title={label} aria-label={label} {...rest}>
+    <button
+      type="button"
+      class="icon-button"
+      title={label}
+      aria-label={label}
+      onClick={(event) => isSecondClick(event) || onClick()}
+      {...rest}
+    >
       <Icon name={icon} />
     </button>
   );
 }
 
-export function CopyButton({ text, label = "Copy" }: { text: string; label?: string }): JSX.Element {
+export function CopyButton({ text, label }: { text: string | (() => string); label: string }): JSX.Element {
   const [copied, setCopied] = useState(false);
   const copy = async () => {
-    await call("copy", text);
+    await call("copy", typeof text === "string" ? text : text());
     setCopied(true);
     setTimeout(() => setCopied(false), 1500);
   };
@@ -90,14 +105,15 @@ export function Actions({ actions = [], lead = true }: { actions?: Action[]; lea
 interface NoteProps {
   tone: "info" | "warning" | "error";
   text: string;
-
+  /** Part of the record, so a screen reader does not call it out each time it is drawn. */
+  quiet?: boolean;
   actions?: Action[];
   children?: ComponentChildren;
 }
 
-export function Note({ tone, text, actions, children }: NoteProps): JSX.Element {
+export function Note({ tone, text, quiet, actions, children }: NoteProps): JSX.Element {
   return (
-    <div class={`note ${tone}`} role={tone === "error" ? "alert" : undefined}>
+    <div class={`note ${tone}`} role={tone === "error" && !quiet ? "alert" : undefined}>
       <Icon name={tone} />
       <div class="grow">
         <p class="plain">{text}</p>
@@ -124,9 +140,12 @@ interface FoldProps {
 export function Fold({ summary, tools, children, open = false, class: kind = "" }: FoldProps): JSX.Element {
   const [chosen, setChosen] = useState<boolean>();
   const shown = chosen ?? open;
+  const line = useRef<HTMLDivElement>(null);
+  // The transcript grows upwards, which would push the line that was clicked out of sight.
+  useLayoutEffect(() => void (chosen && line.current?.scrollIntoView({ block: "nearest" })), [chosen]);
   return (
     <div class={`fold ${kind}`}>
-      <div class="line">
+      <div class="line" ref={line}>
         {children ? (
           <button type="button" class="summary" aria-expanded={shown} onClick={() => setChosen(!shown)}>
             {summary}
@@ -194,18 +213,4 @@ export function Bar({ fraction, label }: { fraction: number; label: string }): J
       <div style={{ width: `${percent}%` }} />
     </div>
   );
-}
-
-/** Keys that belong to an input method. Safari ends the composition first, and leaves only the code 229 to tell by. */
-export function isComposing(event: KeyboardEvent): boolean {
-  return event.isComposing || event.keyCode === 229;
-}
-
-/** A key handler that submits on Enter, but not on Shift+Enter, nor on the Enter that confirms an input-method choice. */
-export function onEnter(submit: () => unknown): (event: KeyboardEvent) => unknown {
-  return (event) => {
-    if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
-    event.preventDefault();
-    return submit();
-  };
 }

@@ -14,6 +14,18 @@ export function useFetched<T>(load: () => Promise<T>, inputs: unknown[], topic?:
   return result?.value;
 }
 
+const remembered = new Map<string, unknown>();
+
+/** State that outlives its component, so what was typed is still there after a look at another chat. */
+export function useRemembered<T>(key: string, initial: T): [T, (value: T) => void] {
+  const [value, setValue] = useState(() => (remembered.get(key) as T | undefined) ?? initial);
+  const remember = (next: T) => {
+    remembered.set(key, next);
+    setValue(next);
+  };
+  return [value, remember];
+}
+
 /** The time, redrawn each second. */
 export function useNow(): number {
   const [now, setNow] = useState(Date.now);

@@ -1,0 +1,61 @@
+/** The files that the extension keeps for each conversation, until that is deleted. */
+
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Server } from "./server";
+
+/** Carries out one operation at a time, so a read sees every write that was asked for before it. */
+export class Storage {
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly root: string,
+    server: Server,
+  ) {
+    server.listChanged.event(({ conversationId, conversation }) => {
+      if (!conversation)
+        this.remove(this.path(conversationId)).catch((error: Error) => server.log.error(error));
+    });
+  }
+
+  path(conversationId: string, ...names: string[]): string {
+    return join(this.root, "conversations", toName(conversationId), ...names);
+  }
+
+  read(path: string): Promise<string | undefined> {
+    return this.inTurn(() =>
+      readFile(path, "utf8").catch((error: NodeJS.ErrnoException) => {
+        if (error.code !== "ENOENT") throw error;
+        return undefined;
+      }),
+    );
+  }
+
+  write(path: string, text: string): Promise<void> {
+    return this.inTurn(async () => {
+      const partial = `${path}.${process.pid}`;
+      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+      await writeFile(partial, text, { mode: 0o600 });
+      await rename(partial, path);
+    });
+  }
+
+  remove(path: string): Promise<void> {
+    return this.inTurn(() => rm(path, { recursive: true, force: true }));
+  }
+
+  async settled(): Promise<void> {
+    await this.last;
+  }
+
+  private inTurn<T>(operation: () => Promise<T>): Promise<T> {
+    const result = this.last.then(operation);
+    this.last = result.catch(() => undefined);
+    return result;
+  }
+}
+
+/** An id as a file's name. */
+export function toName(id: string): string {
+  return Buffer.from(id).toString("base64url");
+}

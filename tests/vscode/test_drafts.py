@@ -1,0 +1,88 @@
+"""Nothing that was typed or attached is lost before it is sent."""
+
+from playwright.sync_api import expect
+
+from tests.vendors.script import Ask, Say
+from tests.vscode.pictures import png
+
+
+def test_a_draft_keeps_its_files_through_a_reload_until_it_is_sent(workbench, window, chat, stage):
+    dropped = stage.file("dropped")
+    chat.transfer_file("paste", "shot.png", "image/png", png())
+    expect(chat.chips).to_have_count(1)
+    chat.drop_address(dropped.as_uri())
+    expect(chat.chips).to_have_count(2)
+    chat.message.fill(cue := stage.cue(Say("Seen.")))
+
+    window.reload()
+    expect(chat.message).to_have_value(cue)
+    expect(chat.chips).to_have_text(["shot.png", dropped.name])
+    (kept,) = workbench.kept("attachments.json", holding="shot.png")
+    assert not kept.stat().st_mode & 0o077
+
+    chat.message.press("Enter")
+    expect(chat.replies).to_have_text("Seen.")
+    assert any(seen.images == 1 and dropped.name in seen.text for seen in stage.script.heard(cue))
+    window.until(lambda: not kept.exists())
+
+
+def test_two_views_share_a_draft_whose_files_go_with_the_chat(workbench, window, chat, stage):
+    chat.run(stage.cue(Say("Begun.")))
+    chat.message.fill("From the side bar")
+    chat.transfer_file("drop", "tides.txt", "text/plain", b"high at noon")
+    expect(chat.chips).to_have_count(1)
+    window.command("Oar: Open Chat in Editor Tab")
+    expect(window.tab.message).to_have_value("From the side bar")
+    expect(window.tab.chips).to_have_text("tides.txt")
+
+    window.tab.run("From the tab")
+    expect(chat.message).to_have_value("")
+    expect(chat.chips).to_have_count(0)
+
+    chat.transfer_file("drop", "private.txt", "text/plain", b"for this chat alone")
+    expect(window.tab.chips).to_have_text("private.txt")
+    (kept,) = window.until(lambda: workbench.kept("attachments.json", holding="private.txt"))
+    window.command("Oar: Delete…")
+    window.confirm("for good", "Delete")
+    window.until(lambda: not kept.parent.exists())
+    expect(chat.find(".welcome")).to_be_visible()
+
+
+def test_what_is_typed_while_the_server_is_down_is_kept(workbench, window, chat, stage):
+    chat.run(title := stage.cue(Say("```\nsnippet\n```")))
+    workbench.kill_servers()
+    expect(chat.role("alert")).to_contain_text("The oar-ls server stopped")
+    chat.message.fill("Typed in the dark")
+    chat.message.press("Enter")
+    window.until(lambda: workbench.kept("unsaved.txt", holding="Typed in the dark"))
+
+    chat.button("Insert at Cursor").click()
+    expect(window.toasts).to_contain_text("Open a file to insert this into")
+    expect(chat.role("alert")).to_have_count(1)
+    window.command("View: Close Primary Side Bar")
+    expect(chat.message).to_be_hidden()
+    window.command("Oar: Approval Rules…")
+    expect(window.toasts.get_by_role("button", name="Restart")).to_be_visible()
+
+    window.reload()
+    window.search(title)
+    window.choose(title)
+    expect(chat.message).to_have_value("Typed in the dark")
+    window.until(lambda: not workbench.kept("unsaved.txt", holding="Typed in the dark"))
+
+
+def test_a_half_answered_card_and_a_half_edited_message_outlast_a_look_at_another_chat(window, chat, stage):
+    chat.send(title := stage.cue(Ask("Which wood?", ["Ash", "Spruce"], multiple=True)))
+    chat.role("checkbox", name="Ash").check()
+    chat.field("Another answer").fill("Larch")
+    chat.send("Then varnish")
+    chat.button("Edit Message").click()
+    chat.field("Waiting message").fill("Then varnish twice")
+
+    window.new_chat("claude-api")
+    window.search(title)
+    window.choose(title)
+    expect(chat.role("checkbox", name="Ash")).to_be_checked()
+    expect(chat.field("Another answer")).to_have_value("Larch")
+    expect(chat.message).to_have_value("Then varnish twice")
+    chat.stop()
