@@ -116,6 +116,22 @@ def test_a_link_to_a_missing_file_offers_files_and_never_commands(window, chat, 
     expect(window.page.locator(".statusbar")).to_contain_text("Ln 2, Col 1")
 
 
+def test_an_untitled_file_is_not_mistaken_for_the_file_before_it(window, chat, stage):
+    chat.run(stage.cue(Say("```\nsnippet\n```")))
+    window.open_file(stage.file("mine\n"))
+    window.command("File: New Untitled Text File")
+    expect(window.active_tab).to_contain_text("Untitled")
+    window.command("Oar: Add to Chat")
+    expect(window.toasts).to_contain_text("Save the file")
+    expect(chat.chips).to_have_count(0)
+    window.command("Notifications: Clear All Notifications")
+
+    chat.button("Insert at Cursor").click()
+    expect(window.editor).to_have_text("snippet")
+    window.command("View: Revert and Close Editor")
+    expect(window.editor).to_have_text("mine")
+
+
 def test_a_row_that_unfolds_stays_in_sight(chat, stage):
     chat.run(stage.cue(Think("Hm.\n\n" * 80), Say("Done.")))
     chat.button("Thought").click()
@@ -159,15 +175,17 @@ def test_steering_the_queue_and_stop(chat, stage):
     assert not stage.script.heard("alpha")
 
 
-def test_the_composer(window, chat, stage):
+def test_the_composer(workbench, window, chat, stage):
     (stage.folder / "harbour.py").write_text("MOORINGS = 12\n")
     dropped = stage.file("dropped")
 
     chat.picker("Mode").press_sequentially("au")
     chat.message.press_sequentially("/comp")
     expect(chat.role("option", name="/compact", selected=True)).to_be_visible()
-    chat.message.press("Enter")
-    expect(chat.message).to_have_value("/compact ")
+    with workbench.servers_frozen():  # Typing can outrun the list.
+        chat.message.press("a")
+        chat.message.press("Enter")
+        expect(chat.message).to_have_value("/compact ")
     expect(chat.picker("Mode")).to_have_value("agent")
 
     chat.message.fill("/nonsense here")

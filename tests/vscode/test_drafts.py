@@ -71,6 +71,32 @@ def test_what_is_typed_while_the_server_is_down_is_kept(workbench, window, chat,
     window.until(lambda: not workbench.kept("unsaved.txt", holding="Typed in the dark"))
 
 
+def test_typing_before_a_draft_has_loaded_adds_to_it(workbench, window, chat, stage):
+    chat.run(stage.cue(Say("Begun.")))
+    chat.message.fill("Kept earlier")
+    with workbench.servers_frozen():
+        window.command("Oar: Open Chat in Editor Tab")
+        window.tab.message.fill("Typed early")
+    expect(window.tab.message).to_have_value("Kept earlier\n\nTyped early")
+    expect(chat.message).to_have_value("Kept earlier\n\nTyped early")
+
+
+def test_a_message_that_the_server_never_answered_stays_in_the_composer(workbench, chat, stage):
+    chat.run(stage.cue(Say("Begun.")))
+    with workbench.servers_frozen():
+        chat.message.fill(cue := stage.cue(Say("At last.")))
+        chat.message.press("Enter")
+        expect(chat.button("Send")).to_have_attribute("aria-busy", "true")
+        workbench.kill_servers()
+    expect(chat.button("Send")).to_have_attribute("aria-busy", "false")
+    chat.button("Restart").click()
+    expect(chat.role("alert")).to_have_count(0)
+    expect(chat.message).to_have_value(cue)
+    chat.message.press("Enter")
+    expect(chat.replies.last).to_have_text("At last.")
+    expect(chat.find(".row.user", has_text=cue)).to_have_count(1)
+
+
 def test_a_half_answered_card_and_a_half_edited_message_outlast_a_look_at_another_chat(window, chat, stage):
     chat.send(title := stage.cue(Ask("Which wood?", ["Ash", "Spruce"], multiple=True)))
     chat.role("checkbox", name="Ash").check()

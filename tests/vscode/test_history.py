@@ -16,7 +16,9 @@ def test_a_hidden_chat_asks_for_the_user(window, chat, stage):
     before, after = Hold(), Hold()
     cue = stage.cue(before, Shell(f"touch {stage.file().name}"), after, Say("Finished."))
     chat.send(cue)
-    window.new_chat("claude-api")
+    expect(chat.find(".welcome")).to_be_hidden()
+    chat.message.press("Control+n")
+    expect(chat.find(".welcome")).to_be_visible()
     before.release()
     expect(window.status).to_contain_text("1 waiting for you")
     toast = window.toasts.locator(".notification-toast", has_text=f"“{cue}” needs you")
@@ -80,6 +82,15 @@ def test_search_fork_export_and_a_tab(window, chat, stage):
     assert any("rowlock" in seen.text for seen in stage.script.heard(cue))
 
 
+def test_a_chat_opens_when_it_is_chosen_just_as_the_hits_arrive(window, chat, stage):
+    chat.run(first := stage.cue(Say("Port.")))
+    window.new_chat("claude-api").run(second := stage.cue(Say("Starboard.")))
+    for title, reply in [(first, "Port."), (second, "Starboard.")] * 10:
+        window.search(title)
+        window.choose(title)
+        expect(chat.replies).to_have_text(reply)
+
+
 def test_a_hit_far_back_opens_and_stays_put_under_a_stream(window, chat, stage):
     seed(stage.home.oar, stage.folder, conversations=1, longest=300)
     window.search(RARE_WORD)
@@ -107,7 +118,7 @@ def test_a_turn_outlives_a_reload_and_a_crash_offers_a_restart(workbench, window
     chat.message.fill("Half a thought")
     window.command("Oar: Open Chat in Editor Tab")
     expect(window.tab.message).to_be_visible()
-    first = workbench.processes("-m", "oar_ls")
+    first = workbench.servers()
 
     window.reload()
     expect(chat.message).to_have_value("Half a thought")
@@ -126,7 +137,7 @@ def test_a_turn_outlives_a_reload_and_a_crash_offers_a_restart(workbench, window
     expect(chat.message).to_have_value("Half a thought")
     chat.run(stage.cue(Say("Back again.")))
     expect(window.tab.replies.last).to_have_text("Back again.")
-    window.until(lambda: len(workbench.processes("-m", "oar_ls")) == 1)
+    window.until(lambda: len(workbench.servers()) == 1)
 
 
 @pytest.fixture
@@ -163,7 +174,7 @@ def test_the_tree_shows_more(window, stage):
     source.run("One of many")
     for _ in range(55):
         source.request("oar/conversation/fork")
-    window.command("Oar: Restart Server")
+    window.reload()
     window.command("Oar: Focus on Conversations View")
     tree = window.page.get_by_role("tree", name="Conversations")
     more = tree.get_by_role("treeitem", name="Show more")

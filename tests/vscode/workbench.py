@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, suppress
@@ -110,8 +111,21 @@ class Workbench:
                 found += [path] if holding in path.read_text() else []
         return found
 
+    def servers(self):
+        return self.processes("-m", "oar_ls")
+
     def kill_servers(self):
-        _kill(self.processes("-m", "oar_ls"))
+        _signal(self.servers(), signal.SIGKILL)
+
+    @contextmanager
+    def servers_frozen(self):
+        """Requests wait for their answers meanwhile."""
+        servers = self.servers()
+        _signal(servers, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            _signal(servers, signal.SIGCONT)
 
     @contextmanager
     def _serve(self):
@@ -155,7 +169,7 @@ class Workbench:
             yield until(lambda: LISTENING.search(log_path.read_text()), "code-server")[1]
         finally:
             top = psutil.Process(self._process.pid)
-            _kill([top, *top.children(recursive=True)])
+            _signal([top, *top.children(recursive=True)], signal.SIGKILL)
             self._process.wait()
 
 
@@ -172,7 +186,7 @@ def _command(process):
     return ()
 
 
-def _kill(processes):
+def _signal(processes, number):
     for process in processes:
         with suppress(psutil.NoSuchProcess):
-            process.kill()
+            process.send_signal(number)

@@ -78,6 +78,7 @@ async function newChat(app: App): Promise<void> {
 async function addToChat(app: App, uri?: vscode.Uri, selected?: unknown): Promise<void> {
   const file = uri ?? app.editor.current?.document.uri;
   if (!file) throw new Error("Open a file to add to the chat.");
+  if (file.scheme === "untitled") throw new Error("Save the file to add it to the chat.");
   const attachments = Array.isArray(selected)
     ? (selected as vscode.Uri[]).map(fileAttachment)
     : [app.editor.selection() ?? fileAttachment(file)];

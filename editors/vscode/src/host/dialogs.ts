@@ -12,6 +12,11 @@ import { folders } from "./paths";
 
 const REMOVE = { iconPath: new vscode.ThemeIcon("close"), tooltip: "Remove" };
 
+interface Answer<T> {
+  item?: T;
+  typed: string;
+}
+
 /** Asks only in a multi-root workspace. */
 export async function pickFolder(placeHolder: string): Promise<string | undefined> {
   const [first, second] = folders();
@@ -130,11 +135,10 @@ export async function preview(app: App, { id: conversationId }: Conversation): P
       .request("oar/preview/close", { conversationId, preview: item.preview!.id })
       .catch((error) => report(app, error));
   });
-  if (!(await accepted(pick))) return;
-  const known = pick.selectedItems[0]?.preview;
-  if (known) await openPreview(known);
-  else if (pick.value)
-    await app.server.request("oar/preview/open", { conversationId, target: pick.value.trim() });
+  const answer = await accepted(pick);
+  if (answer?.item?.preview) await openPreview(answer.item.preview);
+  else if (answer?.typed)
+    await app.server.request("oar/preview/open", { conversationId, target: answer.typed });
 }
 
 export async function rules(app: App): Promise<void> {
@@ -184,7 +188,7 @@ export async function search(app: App): Promise<void> {
     pick.items = [...recent, ...hits];
     pick.busy = false;
   });
-  const chosen = (await accepted(pick)) && pick.selectedItems[0];
+  const chosen = (await accepted(pick))?.item;
   if (chosen) await app.surfaces.open(chosen.conversationId, chosen.itemId);
 }
 
@@ -192,10 +196,11 @@ function quickPick<T extends vscode.QuickPickItem>(title: string, placeholder: s
   return Object.assign(vscode.window.createQuickPick<T>(), { title, placeholder });
 }
 
-function accepted<T extends vscode.QuickPickItem>(pick: vscode.QuickPick<T>): Promise<boolean> {
-  return new Promise<boolean>((resolve) => {
-    pick.onDidAccept(() => resolve(true));
-    pick.onDidHide(() => resolve(false));
+/** Reads the answer as it is given: new entries that arrive just afterwards clear the selection. */
+function accepted<T extends vscode.QuickPickItem>(pick: vscode.QuickPick<T>): Promise<Answer<T> | undefined> {
+  return new Promise<Answer<T> | undefined>((resolve) => {
+    pick.onDidAccept(() => resolve({ item: pick.selectedItems[0], typed: pick.value.trim() }));
+    pick.onDidHide(() => resolve(undefined));
     pick.show();
   }).finally(() => pick.dispose());
 }

@@ -15,16 +15,18 @@ export function fileAttachment(uri: vscode.Uri): Attachment {
 export class Editor implements vscode.Disposable {
   private last = vscode.window.activeTextEditor;
   private readonly watcher = vscode.window.onDidChangeActiveTextEditor((editor) => {
-    if (editor && isFile(editor.document)) this.last = editor;
+    if (editor && isWritable(editor.document)) this.last = editor;
   });
 
-  /** The file editor that had the focus last, as a chat in a tab takes it away. */
+  /** The editor of a file, saved or not, that had the focus last, as a chat in a tab takes it away. */
   get current(): vscode.TextEditor | undefined {
-    return this.last && isFile(this.last.document) && !this.last.document.isClosed ? this.last : undefined;
+    return this.last && isWritable(this.last.document) && !this.last.document.isClosed
+      ? this.last
+      : undefined;
   }
 
   selection(): Attachment | undefined {
-    if (!this.current || this.current.selection.isEmpty) return undefined;
+    if (!this.current || !isFile(this.current.document) || this.current.selection.isEmpty) return undefined;
     const { document, selection } = this.current;
     const startLine = selection.start.line + 1;
     const endLine = selection.end.line + (selection.end.character > 0 ? 1 : 0);
@@ -80,6 +82,10 @@ export class Editor implements vscode.Disposable {
   dispose(): void {
     this.watcher.dispose();
   }
+}
+
+function isWritable(document: vscode.TextDocument): boolean {
+  return isFile(document) || document.isUntitled;
 }
 
 function unsaved(): (vscode.TextDocument | vscode.NotebookDocument)[] {
