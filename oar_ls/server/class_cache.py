@@ -1,4 +1,4 @@
-"""Bytecode for the methods that attrs writes. Without it, every start compiles those of lsprotocol's 550 classes."""
+"""Bytecode for the methods that attrs writes. Without it, every start compiles those of all our classes."""
 
 import marshal
 import os

@@ -11,21 +11,20 @@ import attrs
 import cattrs
 from anyio.abc import TaskGroup
 from attrs import frozen
-from lsprotocol import converters, types
+from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from oar_ls.protocol import convert
 from oar_ls.protocol.errors import REQUEST_FAILED, OarError, first_cause
 from oar_ls.protocol.methods import METHODS
-from oar_ls.server import frames
+from oar_ls.server import frames, lsp_types
 from oar_ls.server.documents import Documents
 from oar_ls.server.frames import INVALID_REQUEST, MessageId, Unreadable
 from oar_ls.server.logs import Log
 from oar_ls.server.transport import Transport
 
 log = logging.getLogger(__name__)
-lsp_converter = functools.cache(converters.get_converter)
 
 _LSP_REQUESTS = {types.SHUTDOWN, types.TEXT_DOCUMENT_CODE_ACTION}
 # Not `$/cancelRequest`: requests are short, and a core call that is cut in half could lose a message.
@@ -139,7 +138,7 @@ class Dispatcher(LanguageServerProtocol):
             if method := METHODS.get(call.method):
                 return (convert.structure(call.params, method.params),)
             kind: Any = types.METHOD_TO_TYPES[call.method][2]
-            return (kind and lsp_converter().structure(call.params, kind),)
+            return (kind and lsp_types.converter().structure(call.params, kind),)
         except OarError as error:
             problem = error.message
         except (cattrs.BaseValidationError, TypeError, ValueError, ArithmeticError):

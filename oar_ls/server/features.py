@@ -13,7 +13,7 @@ from oar_ls.core.app import App
 from oar_ls.handlers import editor
 from oar_ls.handlers.routing import HANDLERS, Handler
 from oar_ls.protocol import convert
-from oar_ls.server.dispatch import lsp_converter
+from oar_ls.server import lsp_types
 
 for _module in pkgutil.iter_modules(oar_ls.handlers.__path__, "oar_ls.handlers."):
     importlib.import_module(_module.name)
@@ -25,7 +25,7 @@ def register(server: LanguageServer, app: App) -> None:
 
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION)
     def code_action(params: types.CodeActionParams) -> object:
-        return lsp_converter().unstructure(editor.code_action(app, params))
+        return lsp_types.converter().unstructure(editor.code_action(app, params))
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def did_save(params: types.DidSaveTextDocumentParams) -> None:

@@ -20,6 +20,7 @@ def main() -> NoReturn:
     from oar_ls.store.paths import Paths
 
     with cached_classes():
+        import oar_ls.server.lsp_types  # noqa: F401  (before pygls would import them in full)
         from oar_ls.server.lifecycle import serve
 
     paths = Paths.find()
