@@ -3,14 +3,13 @@
 import asyncio
 import importlib
 import logging
-import os
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 import anyio
-from anyio.abc import ByteReceiveStream, TaskGroup
+from anyio.abc import Process, TaskGroup
 from attrs import define, field
 
 from oar_ls.providers.base import Config
@@ -97,27 +96,23 @@ class Runtimes:
         self, program: Path, config: Config, on_close: Callable[[], None] = lambda: None
     ) -> AsyncIterator["Connection"]:
         """A runtime for the length of the block. A new one has nothing cached about the account."""
-        sdk = await anyio.to_thread.run_sync(importlib.import_module, _SDK, abandon_on_cancel=True)
-        loop = asyncio.get_running_loop()
-
-        def closed() -> None:
-            with suppress(RuntimeError):  # the loop has ended
-                loop.call_soon_threadsafe(on_close)
-
-        said = Tail()
+        loop, said = asyncio.get_running_loop(), Tail()
         async with AsyncExitStack() as stack:
             try:
                 chosen = await lightest(program, config) if config.program else program
                 argv = [str(chosen), "--headless", "--no-auto-update", "--stdio", *self._arguments]
-                stdin, stdout, stderr = await stack.enter_async_context(
-                    _on_pipes(argv, cli_environment(config))
-                )
+                child = spawn(argv, env=cli_environment(config), cwd=Path.home())
+                process = await stack.enter_async_context(child)
             except OSError as error:
                 raise AgentError("programMissing", f"{program} could not be run: {error}") from error
-            connection: Connection = sdk.Connection(chosen, stdin, stdout, closed)
-            complaints = loop.create_task(said.follow(stderr))
+            sdk = await anyio.to_thread.run_sync(importlib.import_module, _SDK, abandon_on_cancel=True)
+            connection: Connection = sdk.Connection(chosen, process)
+            complaints = loop.create_task(said.follow(process.stderr))
+            reading = loop.create_task(connection.read())
+            reading.add_done_callback(lambda _: on_close())
             stack.callback(complaints.cancel)
-            stack.callback(loop.create_task(connection.relay_events()).cancel)
+            stack.callback(reading.cancel)
+            stack.push_async_callback(_let_save, process)
             try:
                 await asyncio.wait_for(connection.start(), _START_LIMIT)
             except Exception as error:
@@ -146,25 +141,12 @@ class Runtimes:
             shared.ended.set()
 
 
-@asynccontextmanager
-async def _on_pipes(
-    argv: Sequence[str], env: Mapping[str, str]
-) -> AsyncIterator[tuple[IO[bytes], IO[bytes], ByteReceiveStream]]:
-    """Its input and output are blocking files, for the SDK's threads. The reading one closes the output."""
-    (their_input, writing), (reading, their_output) = os.pipe(), os.pipe()
-    stdin, stdout = os.fdopen(writing, "wb"), os.fdopen(reading, "rb", 1 << 16)
-    async with AsyncExitStack() as stack:
-        with os.fdopen(their_input, "rb", 0) as source, os.fdopen(their_output, "wb", 0) as sink:
-            child = spawn(argv, env=env, cwd=Path.home(), stdin=source, stdout=sink)
-            process = await stack.enter_async_context(child)
-        assert process.stderr
-        try:
-            yield stdin, stdout, process.stderr
-        finally:
-            with anyio.move_on_after(1, shield=True), suppress(OSError):
-                # At the end of its input it saves its sessions and exits. A write may be in the way.
-                await anyio.to_thread.run_sync(stdin.close, abandon_on_cancel=True)
-                await process.wait()
+async def _let_save(process: Process) -> None:
+    """At the end of its input the runtime saves its sessions and exits."""
+    assert process.stdin
+    with anyio.move_on_after(1, shield=True):
+        await process.stdin.aclose()
+        await process.wait()
 
 
 async def _watch(shared: _Shared) -> None:

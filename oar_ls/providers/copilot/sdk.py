@@ -1,32 +1,46 @@
 """The SDK engine's use of `github-copilot-sdk`. Slow to import, and the only module that does.
 
-The SDK is pinned exactly, as `Connection` reaches under its surface for two things. It takes the pipes of a
+The SDK is pinned exactly, as this reaches under its surface for two things. It talks, on the event loop, to a
 process that we started, so that the runtime and its shells end with us. And it hands events on as they came,
 since the SDK's classes cost more than all else on a chunk's path, and reject what a newer CLI adds.
 """
 
 import asyncio
+import dataclasses
 import json
 import logging
-from collections import deque
-from collections.abc import Callable
+import re
 from contextlib import suppress
 from pathlib import Path
-from types import SimpleNamespace
-from typing import IO, Any, NoReturn
+from typing import Any, NoReturn, cast
 from uuid import uuid4
 
-from copilot import CopilotClient, CopilotSession, RuntimeConnection, Tool
-from copilot._cli_download import ensure_runtime_wrapper
-from copilot._jsonrpc import JsonRpcError, ProcessExitedError
+import anyio
+from anyio.abc import Process
+from anyio.streams.buffered import BufferedByteReceiveStream
 
+from oar_ls.deferral import deferred
 from oar_ls.providers.base import Json, SessionSpec
 from oar_ls.providers.copilot.link import UNUSED_EVENTS, Listener, Refusal
 from oar_ls.providers.updates import AgentError
 
+with deferred(
+    dataclasses,
+    "dataclass",
+    package="copilot.generated.",
+    fields="__dataclass_fields__",
+    build=dataclasses.dataclass,
+):
+    import copilot.client
+    from copilot import CopilotClient, CopilotSession, RuntimeConnection, Tool
+    from copilot._cli_download import ensure_runtime_wrapper
+    from copilot._jsonrpc import JsonRpcClient, JsonRpcError, ProcessExitedError
+
 log = logging.getLogger(__name__)
 
-_HEADER = b"Content-Length:"
+_HEADER = re.compile(rb"Content-Length: *(\d+)\Z")
+_HEADER_LIMIT = 2**26
+"""Stray lines before it count too."""
 
 
 def download() -> Path:
@@ -34,48 +48,60 @@ def download() -> Path:
     return Path(ensure_runtime_wrapper())
 
 
-class _Frames:
-    """The runtime's output without stray lines, at the first of which the SDK would stop reading."""
+class _Client(JsonRpcClient):
+    """The SDK's JSON-RPC client, without its threads."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-        self._is_in_header = False
-        self.read = stream.read
+    def start(self, loop: asyncio.AbstractEventLoop | None = None) -> None:
+        self._loop = loop
 
-    def readline(self) -> bytes:
-        if self._is_in_header:
-            self._is_in_header = False
-            return self._stream.readline()
-        for line in self._stream:
-            if (start := line.find(_HEADER)) >= 0:
-                self._is_in_header = True
-                return line[start:]
-            log.warning("Skipped a stray line from the Copilot runtime: %.200r", line)
-        self._stream.close()
-        return b""
+    async def _send_message(self, message: dict[str, Any], **_: object) -> None:
+        body = json.dumps(message).encode()
+        try:
+            await self.process.stdin.send(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        except (anyio.BrokenResourceError, anyio.ClosedResourceError) as error:
+            raise ProcessExitedError("Its input is closed.") from error
+
+
+copilot.client.JsonRpcClient = _Client  # type: ignore[attr-defined]
+
+
+async def _receive(frames: BufferedByteReceiveStream) -> Json:
+    while not (header := _HEADER.search(head := await frames.receive_until(b"\r\n\r\n", _HEADER_LIMIT))):
+        log.warning("Skipped stray output of the Copilot runtime: %.200r", head)
+    message: Json = json.loads(await frames.receive_exactly(int(header[1])))
+    return message
 
 
 class Connection(CopilotClient):
-    def __init__(
-        self, program: Path, stdin: IO[bytes], stdout: IO[bytes], on_close: Callable[[], None]
-    ) -> None:
-        """`on_close` is called from another thread."""
+    def __init__(self, program: Path, process: Process) -> None:
         super().__init__(connection=RuntimeConnection.for_stdio(path=str(program)))
-        self._pipes = SimpleNamespace(stdin=stdin, stdout=_Frames(stdout), stderr=None)
-        self._on_close = on_close
+        self._child = process
         self._listeners: dict[str, Listener] = {}
-        self._events: deque[Json] = deque()
-        self._arrived = asyncio.Event()
-        self._is_woken = False
+        self._connected = asyncio.Event()
 
-    async def relay_events(self) -> None:
-        while await self._arrived.wait():
-            self._arrived.clear()
-            self._is_woken = False
-            for _ in range(len(self._events)):
-                params = self._events.popleft()
-                if listener := self._listeners.get(params["sessionId"]):
-                    listener.on_event(params["event"])
+    async def read(self) -> None:
+        """Returns when the runtime has gone."""
+        await self._connected.wait()
+        assert self._child.stdout
+        client, frames = cast("_Client", self._client), BufferedByteReceiveStream(self._child.stdout)
+        try:
+            while True:
+                message = await _receive(frames)
+                if message.get("method") == "session.event":
+                    listener, event = (
+                        self._listeners.get(message["params"]["sessionId"]),
+                        message["params"]["event"],
+                    )
+                    if listener and event.get("type") not in UNUSED_EVENTS:
+                        listener.on_event(event)
+                elif message.get("method") != "session.lifecycle":
+                    client._handle_message(message)
+        except (anyio.IncompleteRead, anyio.ClosedResourceError):
+            pass
+        except Exception:
+            log.exception("The Copilot runtime sent what is no message")
+        finally:
+            client._fail_pending_requests()  # type: ignore[no-untyped-call]
 
     async def call(self, method: str, /, **params: Any) -> Json:
         assert self._client
@@ -114,28 +140,14 @@ class Connection(CopilotClient):
             log.debug("Could not detach a session", exc_info=True)
 
     async def _start_cli_server(self) -> None:
-        self._process = self._pipes
+        self._process = self._child
 
     async def _connect_via_stdio(self) -> None:
         await super()._connect_via_stdio()
-        assert self._client
-        loop, handle = asyncio.get_running_loop(), self._client._handle_message
+        self._connected.set()
 
-        def route(message: dict[str, Any]) -> None:
-            """In the SDK's reading thread. A burst of events wakes the loop once."""
-            if message.get("method") != "session.event":
-                handle(message)
-            elif (params := message["params"])["event"].get("type") not in UNUSED_EVENTS:
-                self._events.append(params)
-                if not self._is_woken:
-                    self._is_woken = True
-                    loop.call_soon_threadsafe(self._arrived.set)
-
-        self._client._handle_message = route  # type: ignore[method-assign]
-
-    def _handle_connection_close(self) -> None:
-        super()._handle_connection_close()
-        self._on_close()
+    async def force_stop(self) -> None:
+        """The process is for its owner to end."""
 
 
 class SdkLink:

@@ -50,6 +50,7 @@ class CopilotSession:
         self._tasks = Tasks(link, host.emit, spec.files / "consoles")
         self._turns = Turns(link, host, self._tasks, spec, default_model)
         group.start_soon(self._list_commands)
+        group.start_soon(self._prepare_tools)
 
     async def prompt(self, prompt: Prompt) -> None:
         self._repeats.age()
@@ -173,6 +174,11 @@ class CopilotSession:
     async def _read_todos(self) -> None:
         with suppress(Refusal):
             self._host.emit(TodosChanged(events.todos(await self._link.call("plan.readSqlTodos"))))
+
+    async def _prepare_tools(self) -> None:
+        """Or the first message would wait for it."""
+        with suppress(Refusal):
+            await self._link.call("tools.initializeAndValidate")
 
     async def _list_commands(self) -> None:
         with suppress(Refusal):

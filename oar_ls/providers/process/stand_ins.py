@@ -33,4 +33,4 @@ async def hold_pipes(child: Process, guard: Guard) -> Process:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
-    return holder
+    return holder  # noqa: RET504
