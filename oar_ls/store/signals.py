@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from enum import StrEnum, auto
 from pathlib import Path
 
@@ -40,7 +40,7 @@ class Bell:
         self._event.set()
 
     async def wait(self, patience: float | None = None) -> None:
-        with anyio.move_on_after(patience):
+        with nullcontext() if patience is None else anyio.move_on_after(patience):
             await self._event.wait()
             self._event = anyio.Event()
 

@@ -108,9 +108,14 @@ class Accounts:
         self.setups.look_again(provider)
         return await self.setups.config(self.setups.get(provider))
 
-    async def require(self, provider: str) -> Config:
-        """The config to start a turn with. Raises `AgentError` for what is plainly missing."""
-        self.setups.look_again(provider)
+    async def require(self, provider: str, *, has_agent: bool = False) -> Config:
+        """The config to start a turn with. Raises `AgentError` for what is plainly missing.
+
+        For an agent that is already running, the program is looked for again only if it has changed.
+        """
+        self.setups.refresh()
+        if not (has_agent and self.setups.has_same_program(provider)):
+            self.setups.look_again(provider)
         if self.setups.problem:
             raise AgentError("notConfigured", self.setups.problem)
         try:

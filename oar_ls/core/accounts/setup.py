@@ -79,6 +79,9 @@ class Setup:
     def payer(self) -> str:
         return self.row.key_of or self.page.id
 
+    def has_same_program(self) -> bool:
+        return self.program_stamp == _stamp(self.program)
+
     def number(self, setting: str) -> float | None:
         return float(self.values[setting]) if setting in self.values else None
 
@@ -180,9 +183,13 @@ def assemble(row: Row, settings: Settings, secrets: Mapping[str, Secret], data: 
             if place.setting.kind == "secret"
         },
         program=program,
-        program_stamp=f"{program.resolve()} {files.stamp(program)[:2]}" if program else "",
+        program_stamp=_stamp(program),
         data=data / "providers" / row.id,
     )
+
+
+def _stamp(program: Path | None) -> str:
+    return f"{os.path.realpath(program)} {files.stamp(program)[:2]}" if program else ""
 
 
 def _credential(setting: Setting, secret: Secret | None, address: str, is_default: bool) -> Credential:

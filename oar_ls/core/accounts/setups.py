@@ -63,6 +63,9 @@ class Setups:
         else:
             self._setups.clear()
 
+    def has_same_program(self, provider: str) -> bool:
+        return provider in self._setups and self._setups[provider].has_same_program()
+
     def get(self, provider: str) -> Setup:
         self.refresh()
         if provider not in self._setups:

@@ -10,6 +10,8 @@ from oar_ls.store.history import History
 from oar_ls.store.signals import Topic
 
 _MOST_EVENTS_BEHIND = 500
+_LIST_DELAY = 0.03
+"""Merges changes to the list, and keeps them out of the way of a turn that is starting."""
 _LOCK_POLL = 0.2
 """A dead owner's lock is freed without a signal, so a follower of running work keeps trying it."""
 
@@ -41,6 +43,7 @@ class Feeds:
                 for change in changes:
                     self._services.client.notify(methods.CONVERSATION_CHANGED, change)
                 await bell.wait()
+                await anyio.sleep(_LIST_DELAY)
                 await self._services.client.drained()
 
     async def _feed(self, conversation_id: str, scope: anyio.CancelScope) -> None:

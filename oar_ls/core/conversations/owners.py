@@ -17,7 +17,7 @@ from oar_ls.protocol.errors import OarError
 from oar_ls.protocol.methods import Method
 from oar_ls.providers.updates import Notice
 from oar_ls.store.locks import Lock
-from oar_ls.store.signals import Topic, owner_topic
+from oar_ls.store.signals import Bell, Topic, owner_topic
 
 P = TypeVar("P", bound=ConversationRef)
 R = TypeVar("R")
@@ -26,6 +26,8 @@ _REST_AFTER_FAILURE = 5
 _LINGER_STEP = 0.1
 _STOP_SECONDS = 1
 _CLOSE_SECONDS = 3
+_RELEASE_DELAY = 0.5
+"""Ending an agent takes processor time, which a conversation that has just been opened needs more."""
 
 
 class Owners:
@@ -34,6 +36,7 @@ class Owners:
         self._owned: dict[str, Ownership] = {}
         self._failed_at = -float("inf")
         self._closing = False
+        self._went_idle = Bell()
         self.spare = Spare(services)
 
     def owns(self, conversation_id: str) -> bool:
@@ -81,6 +84,16 @@ class Owners:
                     if ownership.runner and not ownership.ending:
                         with suppress(OarError):
                             ownership.runner.enforce_cap()
+
+    async def release_idle(self) -> None:
+        """Keeps only the agents that were used last. The others resume when they are needed."""
+        while True:
+            await self._went_idle.wait()
+            await anyio.sleep(_RELEASE_DELAY)
+            idle = [each for each in self._owned.values() if each.is_idle]
+            idle.sort(key=lambda ownership: -(ownership.idle_since or 0))
+            for ownership in idle[self._services.accounts.general.idle_workers :]:
+                ownership.let_go()
 
     async def linger(self, seconds: float) -> None:
         self.spare.discard()
@@ -141,7 +154,7 @@ class Owners:
                 raise OarError("busy", "This server is closing.")
             if lock := Lock.attempt(self._services.store.paths.conversation_lock(conversation_id)):
                 self._owned[conversation_id] = Ownership(
-                    self._services, conversation_id, self.spare, self._release_idle
+                    self._services, conversation_id, self.spare, self._went_idle.ring
                 )
                 self._services.background.start(self._hold, conversation_id, lock)
         return self._owned.get(conversation_id)
@@ -157,10 +170,3 @@ class Owners:
                 self._failed_at = anyio.current_time()
                 # Our own follower then sees to the turn that was left open.
                 self._services.store.signals.send(conversation_id, [self._services.store.servers.me])
-
-    def _release_idle(self) -> None:
-        """Keeps only the agents that were used last. The others resume when they are needed."""
-        idle = [each for each in self._owned.values() if each.is_idle]
-        idle.sort(key=lambda ownership: -(ownership.idle_since or 0))
-        for ownership in idle[self._services.accounts.general.idle_workers :]:
-            ownership.let_go()

@@ -50,6 +50,7 @@ class Conversations:
     async def run(self) -> None:
         self.owners.look_after_all()
         self._services.background.start(self.owners.enforce_caps)
+        self._services.background.start(self.owners.release_idle)
         await self.feeds.follow_list(self._revision)
 
     def get(self, conversation_id: str) -> Conversation:

@@ -1,6 +1,7 @@
 """What a conversation shows of itself, worked out from its turn, items and tasks and never set by hand."""
 
 from collections.abc import Collection
+from typing import Final, Literal
 
 from attrs import evolve
 
@@ -29,22 +30,25 @@ def with_state(
     unread: bool,
 ) -> Conversation:
     statuses = {item.status for item in open_items}
-    conversation = evolve(conversation, queue_held=conversation.queue_held and "queued" in statuses)
-
+    queue_held = conversation.queue_held and "queued" in statuses
+    action: Literal["send", "steer", "queue"]
     if turn is None or not is_live(turn):
-        behind_others = "queued" in statuses and not conversation.queue_held
-        conversation = evolve(conversation, send_action="queue" if behind_others else "send")
+        action = "queue" if "queued" in statuses and not queue_held else "send"
     else:
         steers = steerable and turn.status == "running" and turn.mode == conversation.mode
-        conversation = evolve(conversation, send_action="steer" if steers else "queue")
+        action = "steer" if steers else "queue"
+    state: Final = "needsYou" if "pending" in statuses else _state(turn, unread=unread)
+    if (queue_held, action, state) == (conversation.queue_held, conversation.send_action, conversation.state):
+        return conversation
+    return evolve(conversation, queue_held=queue_held, send_action=action, state=state)
 
-    if "pending" in statuses:
-        return evolve(conversation, state="needsYou")
+
+def _state(turn: Turn | None, *, unread: bool) -> Literal["idle", "running", "paused", "failed", "unread"]:
     match turn and turn.status:
         case "running":
-            return evolve(conversation, state="running")
+            return "running"
         case "paused":
-            return evolve(conversation, state="paused")
+            return "paused"
         case "failed" | "interrupted":
-            return evolve(conversation, state="failed")
-    return evolve(conversation, state="unread" if unread else "idle")
+            return "failed"
+    return "unread" if unread else "idle"

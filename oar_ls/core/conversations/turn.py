@@ -211,7 +211,7 @@ class LiveTurn:
     async def _check(self) -> Config:
         """What can be known to fail without starting the agent."""
         accounts, conversation = self._services.accounts, self._record.conversation
-        config = await accounts.require(conversation.provider)
+        config = await accounts.require(conversation.provider, has_agent=bool(self._runner.agent.worker))
         capabilities = accounts.capabilities(conversation.provider, conversation.model)
         if capabilities != conversation.capabilities:
             self._record.update(capabilities=capabilities)
