@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -17,6 +18,12 @@ require('oar.panel').show()
 local piecemeal = drawn()
 require('oar.bus').emit('chat')
 return { piecemeal, drawn() }
+"""
+
+CLEAR = """
+local composer = require('oar.panel.composer').buffer()
+vim.api.nvim_buf_set_lines(composer, 0, -1, true, {})
+vim.cmd('tabnew | silent tabonly! | silent %bwipeout!')
 """
 
 
@@ -47,12 +54,18 @@ def editor(shared_home, size):
 
 
 @pytest.fixture
-def nvim(editor, shared_home):
-    """The shared Neovim, with a new chat and no other buffer."""
-    editor.keys("<Esc><Esc>")
-    for command in ("tabnew", "silent tabonly!", "silent %bwipeout!"):
-        editor.command(command)
+def nvim(editor, shared_home, other):
+    """The shared Neovim, with one new chat and an empty folder: nothing that an earlier test began is left."""
     editor.lua("opened, notices = {}, {} vim.cmd('messages clear')")
+    editor.keys("<Esc><Esc>")
+    editor.lua(CLEAR)
+    for archived in (False, True):
+        for each in other.request("oar/conversation/list", archived=archived)["conversations"]:
+            other.request("oar/conversation/delete", conversationId=each["id"])
+    editor.until(lambda: not editor.conversation, "the last chat to go")
+    for path in shared_home.folder.iterdir():
+        (shutil.rmtree if path.is_dir() else os.remove)(path)
+    editor.lua("notices = {}")
     yield editor.new("claude-api")
     shared_home.script.release()
     print(shared_home.log()[-3000:])

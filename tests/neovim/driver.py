@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -21,6 +22,26 @@ vim.o.swapfile, vim.o.termguicolors, vim.o.more = false, true, false
 _G.opened, _G.notices = {}, {}
 vim.ui.open = function(target) table.insert(opened, target) return {} end
 vim.notify = function(message) table.insert(notices, message) end
+"""
+
+
+# In one go, so that nothing is drawn and no dialog opens between finding the text and typing on it.
+POINT = r"""
+local text, keys = ...
+if vim.fn.mode() ~= 'n' then
+  vim.api.nvim_input([[<C-\><C-n>]])
+  return false
+elseif vim.bo.filetype == 'oar-composer' then
+  vim.cmd.wincmd('k')
+end
+for row = vim.fn.line('$'), 1, -1 do
+  local column = vim.fn.strridx(vim.fn.getline(row), text)
+  if column >= 0 then
+    vim.fn.cursor(row, column + 1)
+    vim.api.nvim_input(keys)
+    return true
+  end
+end
 """
 
 
@@ -98,6 +119,7 @@ class Neovim:
         """Fails if the plugin has raised an error."""
         errors = self.lua("return vim.fn.execute('messages') .. table.concat(notices, '\\n')")
         assert "stack traceback" not in errors, errors
+        assert not any(re.match(r"E\d+: ", notice) for notice in self.notices), errors
 
     def sees(self, *texts):
         """Waits until the screen shows all of them."""
@@ -121,6 +143,10 @@ class Neovim:
     @property
     def filetype(self):
         return self.lua("return vim.bo.filetype")
+
+    @property
+    def mode(self):
+        return self.lua("return vim.fn.mode()")
 
     def text(self, name=0):
         """A buffer's text, the current one's by default."""
@@ -148,14 +174,13 @@ class Neovim:
     def new(self, provider=""):
         """Leaves the composer empty and in Insert mode, in a chat with no messages."""
         self.command(f"Oar new {provider}")
-        self.until(lambda: self.conversation and not self.conversation["started"], "a new chat")
+        self.until(lambda: (self.filetype, self.mode) == ("oar-composer", "i"), "the composer")
         self.until(lambda: provider in ("", self.conversation["provider"]), provider)
-        self.until(lambda: self.filetype == "oar-composer", "the composer")
         self.server()
         return self
 
     def write(self, text):
-        if self.filetype != "oar-composer" or self.lua("return vim.fn.mode()") != "i":
+        if (self.filetype, self.mode) != ("oar-composer", "i"):
             self.command("Oar")
         self.type(text)
 
@@ -176,26 +201,25 @@ class Neovim:
     def idle(self):
         self.until(lambda: self.conversation["state"] == "idle", "the chat to be idle")
 
-    def point(self, text):
-        """Puts the cursor on the last `text` in the current window, or in the transcript from the composer."""
-        self.keys("<C-\\><C-n>" + ("<C-w>k" if self.filetype == "oar-composer" else ""))
-        self.until(lambda: text in self.text(), text)
-        self.keys("gg0")
-        self.lua("vim.fn.search('\\\\V\\\\C' .. vim.fn.escape(..., '\\\\'), 'bw')", text)
+    def point(self, text, keys=""):
+        """Types on the last `text` in the current window, or in the transcript from the composer."""
+        self.until(lambda: self.lua(POINT, text, keys), repr(text))
+        self.lua("return")
 
     def press(self, text):
-        self.point(text)
-        self.keys("<CR>")
+        self.point(text, "<CR>")
 
     def choose(self, text):
         """Answers `vim.ui.select`, which lists numbered lines."""
 
         def number():
+            if self.mode != "c":
+                return None
             lines = [line.strip() for line in str(self.screen()).splitlines()]
             found = [line.split(":")[0] for line in lines if text in line and line.split(":")[0].isdigit()]
-            return found[-1] if found and self.lua("return vim.fn.mode()") == "c" else None
+            return found[-1] if found else None
 
-        self.api.input(self.until(number, f"the choice {text!r}") + "<CR>")
+        self.keys(self.until(number, f"the choice {text!r}") + "<CR>")
 
     def enter(self, prompt, text):
         """Answers `vim.ui.input`."""
@@ -208,6 +232,17 @@ class Neovim:
         children = psutil.Process(self.process.pid).children()
         self._servers += [child for child in children if child not in self._servers]
         return self._servers[-1]
+
+    @contextlib.contextmanager
+    def slow_server(self):
+        """Nothing is answered until the block ends."""
+        server = self.server()
+        server.suspend()
+        try:
+            yield
+        finally:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                server.resume()
 
     def resize(self, width, height):
         self.api.ui_try_resize(width, height)

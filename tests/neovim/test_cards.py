@@ -24,7 +24,7 @@ def test_a_card_takes_neither_focus_nor_keys(nvim, script, folder):
 
 def test_always_allow_makes_a_rule_that_can_be_removed(nvim, script):
     nvim.send(script.on("Touch twice", Shell("touch one"), Shell("touch one"), Say("Touched.")))
-    nvim.sees("Waiting for you")
+    nvim.sees("[Allow]")
     nvim.command("Oar answer always")
     nvim.sees("Touched.")
     nvim.command("Oar rules")
@@ -60,7 +60,7 @@ def test_an_expired_card_keeps_what_was_filled_in(nvim, script):
     nvim.press("[ ] Ash")
     nvim.sees("[x] Ash")
     nvim.keys("<C-c>")
-    nvim.sees("Which tree? Ash")
+    nvim.sees("Which tree? Ash", "■ Stopped")
     nvim.shot("expired")
     nvim.press("[Send as a message]")
     nvim.until(lambda: script.heard("Which tree? Ash"))
@@ -82,6 +82,7 @@ def test_the_plan_board_is_edited_revised_and_implemented(nvim, script, folder):
     nvim.shot("board")
     nvim.keys(":w<CR>")
     nvim.sees("Second draft", "[Revise]")
+    nvim.until(lambda: nvim.filetype != "oar-plan", "the board to close")
 
     script.on("Then say ready", Write("note.txt", "plums"), Say("Implemented."))
     nvim.command("Oar plan")

@@ -99,7 +99,7 @@ def test_an_edit_to_an_unsaved_file_asks_and_keeps_both_changes(nvim, script, fo
     nvim.until(lambda: nvim.text(path.name) + "\n" == both == path.read_text())
 
 
-def test_review_undoes_and_redoes_a_hunk_a_file_and_the_turn(nvim, script, folder):
+def test_review_undoes_and_redoes_a_hunk_a_file_and_the_turn(nvim, script, folder, tmp_path):
     long, doomed, fresh = folder / "long.txt", folder / "doomed.txt", folder / "fresh.txt"
     long.write_text(NUMBERED)
     doomed.write_text("goodbye\n")
@@ -110,12 +110,15 @@ def test_review_undoes_and_redoes_a_hunk_a_file_and_the_turn(nvim, script, folde
         Edit(long.name, "line 5\n", "line five\nand a half\n"),
         Edit(long.name, "line 50", "line fifty"),
         Write(fresh.name, "hello\n"),
-        Shell("until grep -q saved mine.txt; do sleep 0.1; done; rm doomed.txt"),
+        Shell(f"until test -e {tmp_path}/go; do sleep 0.1; done; rm doomed.txt"),
     ]
     nvim.send(script.on("Change things", *steps))
-    nvim.sees("◐ until grep")
+    nvim.sees("◐ until test")
     edit(nvim, "mine.txt")
     nvim.keys("isaved by the user<Esc>:silent write<CR><C-w>b")
+    nvim.command("Oar rename Saved meanwhile")  # Once that shows, the server has heard of the save.
+    nvim.sees("Saved meanwhile")
+    (tmp_path / "go").touch()
     nvim.sees("3 files changed")
     changed = long.read_text()
     nvim.press("[Review]")
@@ -129,18 +132,17 @@ def test_review_undoes_and_redoes_a_hunk_a_file_and_the_turn(nvim, script, folde
     nvim.hears("Undone in 1 file")
     assert long.read_text() == nvim.text() + "\n" == changed.replace("line fifty", "line 50")
     nvim.command("copen")
-    nvim.point("undone")
-    nvim.keys("r")
+    nvim.point("undone", "r")
     nvim.hears("Redone in 1 file")
     assert long.read_text() == changed
 
-    nvim.point("doomed.txt")
-    nvim.keys("U")
+    nvim.point("doomed.txt", "U")
     nvim.hears("Undone in 1 file")
     assert doomed.read_text() == "goodbye\n"
     nvim.keys("q")
     nvim.sees("1 undone")
     nvim.press("[Undo]")
+    nvim.hears("Undone in 2 files")
     nvim.sees("· undone")
     assert (long.read_text(), fresh.exists()) == (NUMBERED, False)
 
@@ -150,6 +152,39 @@ def test_review_undoes_and_redoes_a_hunk_a_file_and_the_turn(nvim, script, folde
     assert fresh.exists()
     nvim.command("copen")
     assert not nvim.lua("return vim.fn.maparg('u')")
+
+
+def test_the_reviews_keys_stay_out_of_other_lists_and_it_closes_as_the_last_tab_page(nvim, script):
+    nvim.run(script.on("Jot it down", Write("jotted.txt", "quince\n")))
+    nvim.lua("""
+        vim.api.nvim_create_autocmd('FileType', {
+          pattern = 'qf', group = vim.api.nvim_create_augroup('mine', {}),
+          command = 'nnoremap <buffer> q <Cmd>cclose<CR>',
+        })
+    """)
+
+    def keys_are(close, undo):
+        maps = "return { vim.fn.maparg('q') == '<Cmd>cclose<CR>', vim.fn.maparg('gu') ~= '' }"
+        nvim.until(lambda: nvim.filetype == "qf" and nvim.lua(maps) == [close == "mine", undo])
+
+    nvim.press("[Review]")
+    keys_are("ours", undo=True)
+    nvim.command("tabfirst | copen")
+    keys_are("mine", undo=False)
+    nvim.command("tablast | tabonly")
+    keys_are("ours", undo=True)
+    nvim.command("cexpr 'a search of my own'")
+    nvim.command("copen")
+    keys_are("mine", undo=False)
+    nvim.command("silent colder")
+    keys_are("ours", undo=True)
+    nvim.keys("q")
+    assert nvim.lua("return { vim.fn.winnr('$'), vim.wo.diff, vim.fn.expand('%:t') }") == [
+        1,
+        False,
+        "jotted.txt",
+    ]
+    nvim.command("autocmd! mine")
 
 
 def test_adding_from_oil(nvim, folder):

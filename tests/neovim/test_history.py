@@ -27,6 +27,11 @@ def test_rename_export_fork_archive_and_delete(nvim, script, folder):
     nvim.keys("<Tab><CR>")
     nvim.until(lambda: (nvim.conversation or {}).get("id") == original and nvim.draft == "a draft to keep")
 
+    nvim.command("Oar export")
+    nvim.enter("Export to", "asked.json")
+    nvim.hears("Exported")
+    assert "Rowans are bitter." in json.dumps(json.loads((folder / "asked.json").read_text()))
+
     nvim.command("Oar archive")
     nvim.hears("Archived")
     nvim.new()
@@ -86,9 +91,11 @@ def test_the_panel_its_keys_and_the_command_line(nvim):
         return nvim.lua("return vim.fn.getcompletion(..., 'cmdline')", line)
 
     assert completions("Oar mo") == ["mode", "model"]
-    assert completions("Oar mode a") == ["ask", "agent", "autopilot"]
+    nvim.until(lambda: completions("Oar mode a") == ["ask", "agent", "autopilot"])
     nvim.command("Oar frobnicate")
     nvim.hears("There is no `:Oar frobnicate`")
+    nvim.command("Oar history everything")
+    nvim.hears("takes all or archived")
     nvim.command("Oar mode sideways")
     nvim.hears("sideways")
 

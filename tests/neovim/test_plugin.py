@@ -58,6 +58,9 @@ def test_bad_options_and_a_missing_or_mismatched_server_say_what_to_do(home):
         nvim.sees("not found (tried no-such)", "[Restart the server]")
         nvim.shot("no-server")
 
+        nvim.lua("require('oar').setup() vim.env.OAR_LS_COMMAND = 'not json'")
+        assert nvim.lua("return require('oar.locate').server()") == ["oar-ls"]
+
         newer = "import oar_ls.protocol as p, runpy; p.VERSION = 99; runpy.run_module('oar_ls', run_name='__main__')"
         nvim.lua("require('oar').setup({ cmd = ... })", [sys.executable, "-c", newer])
         nvim.press("[Restart the server]")
@@ -119,7 +122,6 @@ def test_the_canvas_keeps_lines_and_folds_right_while_the_user_completes_or_sele
             expected += [[line, fold] for line in block["lines"]]
         assert nvim.lua(render, blocks) == [*expected, ["", -1]], step
     assert nvim.lua("return { vim.fn.mode(), vim.fn.pumvisible() }") == [mode, mode == "i"]
-    nvim.keys("<Esc><C-w>b<Cmd>%delete<CR>")
 
 
 def test_the_help_names_every_command_key_option_and_highlight(nvim, tmp_path):

@@ -41,7 +41,7 @@ def test_an_agent_with_no_gate_is_confirmed_once(nvim):
     nvim.new("opencode").sees("instruction only")
     nvim.write(script.on("Go unasked", Say("Gone.")))
     nvim.keys("<C-s>")
-    nvim.sees("without asking")
+    nvim.sees("without asking", "[Go ahead]")
     nvim.shot("ungated")
     nvim.keys("q")
     nvim.misses("[Go ahead]")

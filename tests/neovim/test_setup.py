@@ -17,8 +17,7 @@ def first_message(nvim):
 
 
 def set_field(nvim, label, text):
-    nvim.point(label + "  ")
-    nvim.keys("f[<CR>")
+    nvim.point(label + "  ", "f[<CR>")
     nvim.enter(label, text)
 
 
@@ -67,6 +66,7 @@ def test_an_install_is_confirmed_and_watched_from_a_second_window(home, size):
         second.sees(scene.FIRST_LINE)
         second.shot("installing")
         nvim.command("Oar settings grok")
+        nvim.sees("Grok CLI")
         nvim.press("[Install")
         nvim.sees("is still running")
         nvim.press("[GitHub Copilot settings]")
@@ -119,6 +119,7 @@ def test_a_turn_outlives_neovim_and_a_chat_outlives_the_server(home, size):
         assert (home.folder / "later").is_dir()
         until(lambda: not alive([server]), "the first server to exit")
 
+        second.until(lambda: second.filetype == "oar-composer", "the way back")
         second.keys("<Esc>dd")
         second.send(home.script.on("Be cut off", Say("Half a reply"), Hold()))
         second.sees("Half a reply")

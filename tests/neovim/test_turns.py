@@ -49,7 +49,7 @@ def test_a_turn_reads_edits_asks_and_streams(nvim, script, folder):
     assert nvim.filetype == "oar"
     nvim.keys("<CR>")
     nvim.sees("Checked.", "Working", "Steer")
-    assert nvim.filetype == "oar-composer"
+    nvim.until(lambda: nvim.filetype == "oar-composer", "the way back")
     midway.release()
     nvim.sees("the docs", "1 file changed")
     nvim.idle()
@@ -59,9 +59,10 @@ def test_a_turn_reads_edits_asks_and_streams(nvim, script, folder):
 
     nvim.point("skipped")
     nvim.sees("total skipped the last price")
-    assert nvim.screen().style_of("the last")["bold"]
+    nvim.until(lambda: nvim.screen().style_of("the last").get("bold"))
     nvim.point("def total")
-    assert nvim.screen().style_of("def total") != nvim.screen().style_of("total(prices)")
+    nvim.sees("def total")
+    nvim.until(lambda: nvim.screen().style_of("def total") != nvim.screen().style_of("total(prices)"))
     nvim.keys("gy")
     assert nvim.lua("return vim.fn.getreg('\"')") == "def total(prices):\n    return sum(prices)\n"
     nvim.point("  42")
@@ -76,10 +77,12 @@ def test_a_turn_reads_edits_asks_and_streams(nvim, script, folder):
 def test_tables_line_up_and_code_follows_the_background(nvim, script):
     table = "| Fruit | Kg |\n|-|-:|\n| 李 | 12.5 |\n| greengage | 3 |"
     nvim.run(script.on("Tabulate", Say(table + "\n\n```lua\nlocal ripe\n```")))
-    nvim.sees("| Fruit     | Kg   |", "| 李        | 12.5 |", "| greengage | 3    |")
+    nvim.sees("ripe", "| Fruit     | Kg   |", "| 李        | 12.5 |", "| greengage | 3    |")
     for background, is_light in (("light", True), ("dark", False)):
         nvim.command(f"set background={background}")
-        nvim.until(lambda light=is_light: (nvim.screen().style_of("ripe")["background"] > 0x800000) == light)
+        nvim.until(
+            lambda light=is_light: (nvim.screen().style_of("ripe").get("background", 0) > 0x800000) == light
+        )
 
 
 def test_a_steer_cut_off_by_stop_is_resent(nvim, script):
@@ -88,7 +91,7 @@ def test_a_steer_cut_off_by_stop_is_resent(nvim, script):
     nvim.sees("Rowing.", "Steer")
     nvim.send(script.on("Turn to port", Say("Turned.")))
     nvim.command("Oar stop")
-    nvim.sees("[Resend]")
+    nvim.sees("[Resend]", "■ Stopped")
     nvim.shot("undelivered")
     nvim.press("[Resend]")
     nvim.sees("Turned.")
@@ -250,6 +253,14 @@ def test_model_text_stays_text(nvim, script, folder):
     assert not (folder / "ran").exists()
     assert "plum-secret" not in nvim.transcript
     assert "▣" not in nvim.transcript
+
+
+def test_a_fence_cannot_run_a_syntax_file_that_changes_the_editor(nvim, script):
+    state = "return { vim.g.syntax_on, vim.g.syntax_manual or false, vim.o.isident, vim.fn.winnr('$') }"
+    before, words = nvim.lua(state), ("hitest", "fasm", "glimmer", "manual", "nosyntax")
+    nvim.run(script.on("Fence oddly", Say("".join(f"```{word}\nin {word}\n```\n" for word in words))))
+    nvim.sees("in nosyntax")
+    assert nvim.lua(state) == before
 
 
 def test_an_image_opens_and_is_saved_and_edited(nvim, folder):

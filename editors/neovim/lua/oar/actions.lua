@@ -38,29 +38,35 @@ function M.ask_trust(folder, always)
 end
 
 ---@async
----@param title string
 ---@return string? id
-function M.pick_provider(title)
+local function pick_provider()
   local offered = vim.tbl_filter(function(provider)
     return provider.enabled
   end, server.request("oar/provider/list").providers)
-  local provider = prompt.select(title, offered, function(each)
+  local provider = prompt.select("Continue with", offered, function(each)
     return each.ready and each.name or each.name .. " · " .. each.status
   end)
   return provider and provider.id
 end
 
+---@async
+---@param provider? string Without one, it asks.
+function M.continue_with(provider)
+  provider = provider or pick_provider()
+  if provider then
+    chats.fork({ provider = provider })
+    require("oar.panel").compose()
+  end
+end
+
 ---@type table<string, async fun(chat: oar.Chat)>
 M.commands = {
   continueWith = function()
-    local provider = M.pick_provider("Continue with")
-    if provider then
-      chats.fork({ provider = provider })
-    end
+    M.continue_with()
   end,
   relink = function(chat)
     local folder = prompt.input("The folder is now", require("oar.locate").root(), "dir")
-    if folder then
+    if folder and folder ~= "" then
       chat:request("oar/conversation/update", { folder = vim.fs.abspath(vim.fs.normalize(folder)) })
     end
   end,

@@ -14,8 +14,12 @@ local function step(thread, ...)
     return
   elseif type(failure) == "table" then
     M.run(require("oar.actions").report, failure)
+  elseif failure:find("Keyboard interrupt", 1, true) then
+    -- CTRL-C ends whatever Neovim is busy with, which is most often drawing.
+    M.later(require("oar.bus").emit)("redraw")
   else
-    vim.notify(debug.traceback(thread, failure), vim.log.levels.ERROR)
+    -- An error of Neovim's own, such as E11 in the command-line window, says enough without a traceback.
+    vim.notify(failure:match("%f[%w]E%d+: [^\n]*") or debug.traceback(thread, failure), vim.log.levels.ERROR)
   end
 end
 
@@ -32,6 +36,13 @@ function M.wrap(flow)
   return function(...)
     M.run(flow, ...)
   end
+end
+
+--- `flow` as a callback that runs once Neovim has finished what it is doing.
+---@param flow async fun(...): ...
+---@return fun(...)
+function M.later(flow)
+  return vim.schedule_wrap(M.wrap(flow))
 end
 
 --- Waits for the first call of the callback that `start` is given, and returns its arguments.
@@ -57,11 +68,37 @@ function M.sleep(milliseconds)
   end)
 end
 
+--- Runs the flows that it is given one at a time, in order, and returns what they return.
+---@alias oar.Line async fun(flow: (async fun(...): any), ...): any
+
+---@return oar.Line
+function M.line()
+  local busy, behind = false, {}
+  return function(flow, ...)
+    if busy then
+      M.await(function(resume)
+        table.insert(behind, resume)
+      end)
+    end
+    busy = true
+    local ok, result = xpcall(flow, debug.traceback, ...)
+    busy = #behind > 0
+    if busy then
+      table.remove(behind, 1)()
+    end
+    if not ok then
+      error(result)
+    end
+    return result
+  end
+end
+
 --- Ends the flow with a message for the user.
 ---@param message string
+---@param code? string
 ---@return any never
-function M.refuse(message)
-  error({ code = "invalid", message = message, actions = {} })
+function M.refuse(message, code)
+  error({ code = code or "invalid", message = message, actions = {} })
 end
 
 --- A function that runs `flow` after `delay`, once for all the calls made in that time.

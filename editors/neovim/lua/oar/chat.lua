@@ -14,7 +14,9 @@ local M = {}
 ---@field id string
 ---@field state oar.State
 ---@field root string The project that the user was in on opening it.
----@field draft string
+---@field draft string What the composer held when it last showed this chat.
+---@field saved string? The draft that the server has, if that is known.
+---@field in_order oar.Line Keeps Stop behind a message that is on its way.
 ---@field attachments oar.Attachment[]
 ---@field forms table<string, oar.Form> What has been filled in, by card.
 ---@field pickers oar.Picker[]
@@ -46,6 +48,13 @@ end
 ---@return any
 function Chat:request(method, params)
   return server.request(method, self:params(params))
+end
+
+---@async
+function Chat:stop()
+  self.in_order(function()
+    self:request("oar/turn/stop")
+  end)
 end
 
 --- A button that sends a request about this conversation.
@@ -102,27 +111,30 @@ end
 ---@return oar.Chat
 local function adopt(id, draft)
   while not states[id] do
-    async.await(function(resume)
+    async.await(function(wake)
       local stops = {}
       for index, topic in ipairs({ "oar/event", "server" }) do
         stops[index] = bus.on(topic, function()
           stops[1]()
           stops[2]()
-          resume()
+          wake()
         end)
       end
     end)
     if not server.client then
-      error({ code = "serverDown", message = server.problem or "The server was restarted.", actions = {} })
+      async.refuse(server.problem or "The server was restarted.", "serverDown")
     end
   end
   local old = M.current
   local chat = chats[id]
-    or setmetatable({ id = id, attachments = {}, forms = {}, pickers = {}, banners = {} }, Chat)
-  chat.state, chat.draft, chat.root = states[id], draft, locate.root()
+    or setmetatable(
+      { id = id, attachments = {}, forms = {}, pickers = {}, banners = {}, in_order = async.line() },
+      Chat
+    )
+  chat.state, chat.draft, chat.saved, chat.root = states[id], draft, draft, locate.root()
   chats[id], M.current = chat, chat
   bus.emit("chat", old)
-  if old and old ~= chat then
+  if old then
     states[old.id] = nil
     async.run(server.peek, "oar/conversation/close", old:params())
   end
@@ -134,7 +146,7 @@ end
 ---@async
 ---@param id string
 ---@return oar.Chat
-function M.open(id)
+local function open(id)
   if M.current and M.current.id == id then
     return M.current
   end
@@ -145,7 +157,7 @@ end
 ---@async
 ---@param provider? string
 ---@return oar.Chat
-function M.create(provider)
+local function create(provider)
   local chat = M.current
   if
     chat
@@ -162,59 +174,48 @@ function M.create(provider)
   return adopt(created.conversation.id, "")
 end
 
----@async
----@param params { turnId: string?, provider: string? }
----@return oar.Chat
-function M.fork(params)
-  return adopt(M.get():request("oar/conversation/fork", params).conversation.id, "")
-end
-
 --- Opens the project's conversation that is still at work, or else its latest, or else a new one.
 ---@async
 ---@return oar.Chat
-local function resume_project()
+local function resume()
   local latest
   for _, each in ipairs(server.request("oar/conversation/list", { folder = locate.root() }).conversations) do
     if not each.folderMissing then
       if each.state == "needsYou" or each.state == "running" then
-        return M.open(each.id)
+        return open(each.id)
       end
       latest = latest or each
     end
   end
-  return latest and M.open(latest.id) or M.create()
-end
-
---- The flows that wait for `resume_project`, of which one runs at a time.
----@type function[]?
-local resuming
-
---- Takes up the project that the user is in.
----@async
----@return oar.Chat
-function M.resume()
-  local chat, refused = async.await(function(resume)
-    if resuming then
-      return table.insert(resuming, resume)
-    end
-    resuming = { resume }
-    async.run(function()
-      local ok, result = pcall(resume_project)
-      local flows = resuming or {}
-      resuming = nil
-      for _, flow in ipairs(flows) do
-        flow(ok and result or nil, result)
-      end
-    end)
-  end)
-  return chat or error(refused)
+  return latest and open(latest.id) or create()
 end
 
 ---@async
 ---@return oar.Chat
-function M.get()
-  return not resuming and M.current or M.resume()
+local function get()
+  return M.current or resume()
 end
+
+---@async
+---@param params { turnId: string?, provider: string? }
+---@return oar.Chat
+local function fork(params)
+  return adopt(get():request("oar/conversation/fork", params).conversation.id, "")
+end
+
+local switching = async.line()
+
+--- One change of chat runs at a time, so that the one asked for last is the one that stays.
+---@param flow async fun(...): oar.Chat
+---@return async fun(...): oar.Chat
+local function in_turn(flow)
+  return function(...)
+    return switching(flow, ...)
+  end
+end
+
+M.open, M.create, M.fork = in_turn(open), in_turn(create), in_turn(fork)
+M.resume, M.get = in_turn(resume), in_turn(get)
 
 local describe_soon = async.coalesce(10, function()
   if M.current then

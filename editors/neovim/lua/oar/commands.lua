@@ -119,7 +119,7 @@ define("paste", "Add the clipboard's image to the message", function()
 end)
 
 define("stop", "Stop the turn", function()
-  chats.get():request("oar/turn/stop")
+  chats.get():stop()
 end)
 
 define("answer", "Go to the card that waits for you", function(call)
@@ -168,11 +168,7 @@ define("fork", "Fork from the turn under the cursor", function()
 end)
 
 define("continue", "Continue with another provider", function(call)
-  local provider = call.text ~= "" and call.text or actions.pick_provider("Continue with")
-  if provider then
-    chats.fork({ provider = provider })
-    panel.compose()
-  end
+  actions.continue_with(call.text ~= "" and call.text or nil)
 end)
 
 define("compact", "Summarise the conversation to free its context", function(call)

@@ -12,6 +12,9 @@ local M = {}
 ---@async
 ---@param scope string "" for this project's, "all" or "archived".
 function M.pick(scope)
+  if not vim.list_contains({ "", "all", "archived" }, scope) then
+    async.refuse("`:Oar history` takes all or archived.")
+  end
   local params = { folder = scope == "" and locate.root() or nil, archived = scope == "archived" }
   local listed, more, choice = {}, { title = "Older…" }, nil
   repeat
@@ -103,20 +106,26 @@ end
 ---@async
 ---@param target string A path, or just "markdown" or "json".
 function M.export(target)
-  local kind = (target == "json" or vim.endswith(target, ".json")) and "json" or "markdown"
-  local document = chats.get():request("oar/conversation/export", { format = kind })
-  local path = target ~= "" and target ~= kind and target
-    or prompt.input("Export to", document.fileName, "file")
-  if not path or path == "" then
+  local chat, path = chats.get(), target
+  local function export()
+    local kind = (path == "json" or vim.endswith(path, ".json")) and "json" or "markdown"
+    return chat:request("oar/conversation/export", { format = kind })
+  end
+  if vim.list_contains({ "", "markdown", "json" }, target) then
+    path = prompt.input("Export to", export().fileName, "file") or ""
+  end
+  if path == "" then
     return
   end
   path = vim.fs.abspath(vim.fs.normalize(path))
   if vim.uv.fs_stat(path) and not prompt.confirm(path .. " exists.", "Replace it") then
     return
   end
+  local text = export().text
   local file, failure = io.open(path, "wb")
   if file then
-    failure = select(2, file:write(document.text)) or select(2, file:close())
+    local unwritten = select(2, file:write(text))
+    failure = select(2, file:close()) or unwritten
   end
   if failure then
     async.refuse("The export could not be written: " .. failure)

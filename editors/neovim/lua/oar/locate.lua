@@ -6,6 +6,14 @@ local M = {}
 local PLUGIN =
   vim.fs.normalize(vim.fs.joinpath(vim.fs.abspath(debug.getinfo(1, "S").source:sub(2)), "../../.."))
 
+--- The command that this JSON lists. Anything else stands for itself, and so is named if it cannot be run.
+---@param text string
+---@return string[]
+local function decode(text)
+  local ok, command = pcall(vim.json.decode, text)
+  return ok and type(command) == "table" and type(command[1]) == "string" and command or { text }
+end
+
 --- The command that starts the server, or why there is none.
 ---@return string[]? command
 ---@return string? problem
@@ -14,10 +22,10 @@ function M.server()
   local candidates = { config.options.cmd }
   if not config.options.cmd then
     if vim.env.OAR_LS_COMMAND then
-      table.insert(candidates, vim.json.decode(vim.env.OAR_LS_COMMAND))
+      table.insert(candidates, decode(vim.env.OAR_LS_COMMAND))
     end
     if vim.uv.fs_stat(record) then
-      table.insert(candidates, vim.json.decode(table.concat(vim.fn.readfile(record))))
+      table.insert(candidates, decode(table.concat(vim.fn.readfile(record))))
     end
     vim.list_extend(candidates, { { "oar-ls" }, { vim.fs.normalize("~/.local/bin/oar-ls") } })
   end
@@ -47,10 +55,7 @@ end
 --- The root of the project that the user is working in.
 ---@return string
 function M.root()
-  local buf, cwd, rule = vim.api.nvim_get_current_buf(), vim.fn.getcwd(), config.options.root
-  if vim.b[buf].oar then
-    buf = vim.fn.winbufnr(require("oar.ui.window").editing() or 0)
-  end
+  local buf, cwd, rule = require("oar.ui.window").users_buffer(), vim.fn.getcwd(), config.options.root
   if type(rule) == "function" then
     return rule(buf) or cwd
   end

@@ -41,7 +41,7 @@ local function describe(file, hunk)
     file.skipped and "cannot be undone: " .. file.skipped,
     (file.change ~= "modified" or not hunk) and file.change,
     file.binary and "binary",
-    hunk and ("+%d -%d"):format(select(2, patch:gsub("\n%+", "")), select(2, patch:gsub("\n%-", ""))),
+    hunk and ("+%d -%d"):format(format.changed_lines(hunk.patch)),
     vim.trim(patch:match("\n%+([^\n]*%S)") or patch:match("\n%-([^\n]*%S)") or ""),
   }))
 end
@@ -59,8 +59,8 @@ local function fill_list(review)
       table.insert(rows, { file = file, hunk = hunk, buf = buf, line = line })
       table.insert(entries, { bufnr = buf, lnum = line, text = describe(file, hunk) })
       if hunk and hunk.undone then
-        local patch = "\n" .. hunk.patch
-        shift = shift + select(2, patch:gsub("\n%-", "")) - select(2, patch:gsub("\n%+", ""))
+        local added, removed = format.changed_lines(hunk.patch)
+        shift = shift + removed - added
       end
     end
   end
@@ -151,15 +151,25 @@ function M.revert_at_cursor(verb, scope)
   M.revert(review.chat, review.turn_id, verb, part)
 end
 
---- The quickfix buffer is shared with every other list, so its keys last only while a review is in sight.
----@param buf integer
-local function bind(buf)
-  local function close()
-    local review = here()
-    if review then
-      vim.cmd("diffoff! | tabclose")
+--- Closes the review's tab page, wherever it is.
+local function close()
+  if open and api.nvim_win_is_valid(open.before) then
+    local tab = api.nvim_win_get_tabpage(open.before)
+    api.nvim_win_call(open.before, function()
+      vim.cmd("diffoff!")
+    end)
+    if #api.nvim_list_tabpages() > 1 then
+      vim.cmd(api.nvim_tabpage_get_number(tab) .. "tabclose")
+    else
+      vim.cmd.cclose()
+      window.close(open.before)
     end
   end
+end
+
+---@param buf integer
+---@return fun() unbind
+local function bind(buf)
   local list = { { "close", "Close the review", close } }
   for _, verb in ipairs({ "undo", "redo" }) do
     for _, scope in ipairs({ "hunk", "file", "turn" }) do
@@ -173,6 +183,19 @@ local function bind(buf)
     end
   end
   return keys.bind(buf, list)
+end
+
+---@type fun()?
+local unbind_list
+
+--- The quickfix buffer is shared with every other list and tab page, so it has our keys only while it shows ours.
+local function bind_list()
+  local review, shown = here(), vim.fn.getqflist({ id = 0, qfbufnr = 0 })
+  local ours = review and shown.id == review.list and shown.qfbufnr ~= 0
+  if unbind_list then
+    unbind_list()
+  end
+  unbind_list = ours and bind(shown.qfbufnr) or nil
 end
 
 --- Shows, on the left, how the file on the right was before the turn.
@@ -232,9 +255,8 @@ function M.open(chat, turn_id)
   fill_list(review)
   if #review.rows == 0 then
     async.refuse("This turn's changes are no longer kept.")
-  elseif open and api.nvim_win_is_valid(open.before) then
-    vim.cmd.tabclose(api.nvim_tabpage_get_number(api.nvim_win_get_tabpage(open.before)))
   end
+  close()
   vim.cmd.stopinsert()
   vim.cmd.tabnew()
   vim.bo.bufhidden = "wipe"
@@ -247,18 +269,14 @@ function M.open(chat, turn_id)
   bind(left)
   vim.cmd("silent cfirst")
   vim.cmd.copen({ range = { math.min(math.max(#review.rows, 3), 8) }, mods = { split = "botright" } })
-  local unbind = bind(api.nvim_get_current_buf())
-  local group = api.nvim_create_augroup("oar.review", {})
-  api.nvim_create_autocmd(
-    "BufWinEnter",
-    { group = group, callback = vim.schedule_wrap(async.wrap(show_before)) }
-  )
-  api.nvim_create_autocmd(
-    "WinClosed",
-    { group = group, pattern = tostring(review.before), callback = unbind }
-  )
+  bind_list()
   show_before()
 end
+
+local group = api.nvim_create_augroup("oar.review", {})
+api.nvim_create_autocmd("BufWinEnter", { group = group, callback = async.later(show_before) })
+api.nvim_create_autocmd({ "TabEnter", "WinClosed" }, { group = group, callback = async.later(bind_list) })
+api.nvim_create_autocmd("FileType", { group = group, pattern = "qf", callback = async.later(bind_list) })
 
 -- Another window may undo the same turn.
 bus.on("event", function(event)

@@ -19,23 +19,27 @@ local NOTIFICATIONS = { "oar/event", "oar/conversation/changed", "oar/provider/c
 ---@type vim.lsp.Client?
 local starting
 
---- Whoever waits on the server, for its handshake or for an answer. All are told if it exits.
----@type table<function, true>
-local waiting = {}
+--- Whoever waits for the handshake, and whoever waits for an answer.
+---@type table<function, true>, table<function, true>
+local connecting, asking = {}, {}
 
+local STOPPED = "The oar-ls server has stopped."
+
+---@param waiting table<function, true>
 ---@param problem string?
-local function release(problem)
-  local released = waiting
-  waiting = {}
-  for resume in pairs(released) do
+local function release(waiting, problem)
+  for resume in pairs(waiting) do
+    waiting[resume] = nil
     resume(problem and { message = problem, data = { code = "serverDown" } })
   end
 end
 
+--- The server has come or gone. Either way, what was asked of the one before will not be answered.
 ---@param problem string?
 local function settle(problem)
   starting, M.problem = nil, problem
-  release(problem)
+  release(asking, problem or STOPPED)
+  release(connecting, problem)
   bus.emit("server")
 end
 
@@ -80,8 +84,10 @@ local function start()
   local editor = require("oar.editor")
   local handlers = vim.deepcopy(editor.handlers)
   for _, method in ipairs(NOTIFICATIONS) do
-    handlers[method] = function(_, params)
-      bus.emit(method, params)
+    handlers[method] = function(_, params, context)
+      if M.client and M.client.id == context.client_id then
+        async.run(bus.emit, method, params)
+      end
     end
   end
   local id = vim.lsp.start({
@@ -123,7 +129,7 @@ function M.connect()
   end
   local failure = not M.client
     and async.await(function(resume)
-      waiting[resume] = true
+      connecting[resume] = true
       if not starting then
         start()
       end
@@ -138,7 +144,7 @@ function M.restart()
   M.client, starting = nil, nil
   if old then
     old:stop()
-    release("The server was restarted.")
+    release(connecting, "The server was restarted.")
   end
   local failure = M.connect()
   if failure then
@@ -158,14 +164,14 @@ function M.try(method, params)
     return nil, down
   end
   local failure, result = async.await(function(resume)
-    waiting[resume] = true
+    asking[resume] = true
     local sent = M.client
       and M.client:request(method, params or vim.empty_dict(), function(...)
-        waiting[resume] = nil
+        asking[resume] = nil
         resume(...)
       end)
     if not sent then
-      resume({ message = "The oar-ls server has stopped.", data = { code = "serverDown" } })
+      release(asking, STOPPED)
     end
   end)
   if not failure then

@@ -48,9 +48,6 @@ function KINDS.user(block, chat, item)
       end,
     })
   end
-  if item.status == "undelivered" and not item.actions then
-    block:buttons({ chat:button("Resend", "oar/queue/resend", { itemId = item.id }) })
-  end
 end
 
 function KINDS.reply(block, chat, item)

@@ -19,6 +19,12 @@ M.ICONS = {
   pending = { "○ ", "OarMuted" },
 }
 
+---@param ready boolean Whether a provider is.
+---@return oar.Part
+function M.lamp(ready)
+  return ready and { "● ", "OarOk" } or { "○ ", "OarMuted" }
+end
+
 ---@param chat oar.Chat
 ---@param path string
 ---@return string
@@ -62,8 +68,8 @@ function M.tool(block, chat, item)
   local output = item.text == "" and {} or format.lines((format.plain(item.text):gsub("%f[%s]%s+$", "")))
   local added, removed = 0, 0
   for _, diff in ipairs(tool.diffs) do
-    added = added + select(2, ("\n" .. diff.patch):gsub("\n%+", ""))
-    removed = removed + select(2, ("\n" .. diff.patch):gsub("\n%-", ""))
+    local more, fewer = format.changed_lines(diff.patch)
+    added, removed = added + more, removed + fewer
   end
   local notes = {}
   if item.status ~= "running" and item.status ~= "completed" then

@@ -1,4 +1,5 @@
 --- What stands around the items: how a turn ended, and all that is live at the foot of the transcript.
+local Block = require("oar.ui.block")
 local State = require("oar.state")
 local actions = require("oar.actions")
 local format = require("oar.ui.format")
@@ -64,9 +65,6 @@ function M.ending(block, chat, turn, is_last)
     block:buttons(actions.buttons(is_last and failure.actions or nil))
   elseif ENDINGS[turn.status] then
     block:line({ "■ " .. ENDINGS[turn.status], "OarWarning" })
-    if is_last and turn.status == "interrupted" then
-      block:buttons({ chat:button("Retry", "oar/turn/retry", { turnId = turn.id }) })
-    end
   end
   if changed then
     changes(block, chat, turn)
@@ -98,12 +96,12 @@ function M.activity(block, chat)
     block:line()
     block:line(
       { "◆ Waiting for you", "OarWarning" },
-      { " · " .. (keys.hint("answer", "answers") or ":Oar answer"), "OarMuted" }
+      { " · " .. (keys.live_hint("answer", "answers") or ":Oar answer"), "OarMuted" }
     )
   elseif turn and State.is_live(turn) then
     local doing = turn.activity or (turn.origin == "compact" and "Compacting" or "Working")
     local quiet = turn.quietSince and "silent for " .. format.span(turn.quietSince)
-    local notes = format.join({ format.span(turn.startedAt), quiet, keys.hint("stop", "stops") })
+    local notes = format.join({ format.span(turn.startedAt), quiet, keys.live_hint("stop", "stops") })
     block:line()
     block:line(
       { SPINNER[math.floor(vim.uv.now() / 250) % 4 + 1] .. doing, "OarBusy" },
@@ -122,11 +120,10 @@ function M.waiting(block, chat)
   local queued, held = chat.state:with_status("queued"), chat.state.conversation.queueHeld
   if running > 0 then
     block:line()
-    local open = command_button("tasks", "[Tasks]")
     block:line(
       tools.ICONS.running,
       format.count(running, "background task") .. " ",
-      { open[1], "OarButton", run = open.run }
+      Block.button(command_button("tasks", "Tasks"))
     )
   end
   if #queued > 0 then

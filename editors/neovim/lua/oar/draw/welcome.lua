@@ -1,9 +1,11 @@
 --- What an empty chat shows: which providers are ready, and the one step that each of the others needs.
+local Block = require("oar.ui.block")
 local actions = require("oar.actions")
 local async = require("oar.async")
 local bus = require("oar.bus")
 local format = require("oar.ui.format")
 local server = require("oar.server")
+local tools = require("oar.draw.tools")
 
 local M = {}
 
@@ -11,10 +13,12 @@ local M = {}
 local providers = {}
 local stale = true
 
-bus.on("oar/provider/changed", function()
-  stale = true
-  bus.emit("redraw")
-end)
+for _, topic in ipairs({ "oar/provider/changed", "server" }) do
+  bus.on(topic, function()
+    stale = true
+    bus.emit("redraw")
+  end)
+end
 
 ---@async
 local function load()
@@ -38,7 +42,7 @@ local function next_step(chat, provider)
     or actions.buttons({
       provider.actions[1] or { id = "settings", label = "Set up", settings = provider.page },
     })[1]
-  return { "[" .. button[1] .. "]", "OarButton", run = button.run }
+  return Block.button(button)
 end
 
 ---@param block oar.Block
@@ -65,11 +69,7 @@ function M.draw(block, chat)
   end
   for _, provider in ipairs(providers) do
     local name = { format.pad(provider.name, width), not provider.ready and "OarMuted" or nil }
-    block:line(
-      provider.ready and { "● ", "OarOk" } or { "○ ", "OarMuted" },
-      name,
-      next_step(chat, provider)
-    )
+    block:line(tools.lamp(provider.ready), name, next_step(chat, provider))
   end
 end
 

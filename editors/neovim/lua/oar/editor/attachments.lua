@@ -1,6 +1,7 @@
 --- Turns what the user points at into attachments.
 local async = require("oar.async")
 local locate = require("oar.locate")
+local window = require("oar.ui.window")
 
 local api = vim.api
 
@@ -50,11 +51,7 @@ function M.file(path)
   path = vim.fs.normalize(vim.fs.abspath(path), { expand_env = false })
   for _, buf in ipairs(api.nvim_list_bufs()) do
     if vim.bo[buf].modified and locate.file(buf) == path then
-      return {
-        kind = "file",
-        path = path,
-        text = table.concat(api.nvim_buf_get_lines(buf, 0, -1, true), "\n"),
-      }
+      return { kind = "file", path = path, text = window.text(buf) }
     end
   end
   return vim.uv.fs_stat(path) and { kind = "file", path = path } or async.refuse("There is no file " .. path)
@@ -86,7 +83,7 @@ local EXPLORERS = {
 ---@param range? integer[] The first line and the last.
 ---@return oar.Attachment[]
 function M.at_cursor(range)
-  local buf, explorer = api.nvim_get_current_buf(), EXPLORERS[vim.bo.filetype]
+  local explorer = EXPLORERS[vim.bo.filetype]
   if explorer then
     local found = {}
     for line = range and range[1] or vim.fn.line("."), range and range[2] or vim.fn.line(".") do
@@ -94,13 +91,10 @@ function M.at_cursor(range)
     end
     return found
   elseif range then
-    return { selection(buf, range[1], range[2]) }
-  elseif vim.b.oar then
-    buf = vim.fn.winbufnr(require("oar.ui.window").editing() or 0)
+    return { selection(api.nvim_get_current_buf(), range[1], range[2]) }
   end
-  return {
-    M.file(locate.file(buf) or async.refuse("This buffer is not a file. Select some lines, or name a file.")),
-  }
+  local path = locate.file(window.users_buffer())
+  return { M.file(path or async.refuse("This buffer is not a file. Select some lines, or name a file.")) }
 end
 
 ---@async

@@ -42,7 +42,7 @@ M.handlers = {
 
   ["oar/editor/selection"] = function()
     local buf = selected_in and api.nvim_buf_is_loaded(selected_in) and selected_in
-      or vim.fn.winbufnr(require("oar.ui.window").editing() or 0)
+      or require("oar.ui.window").users_buffer()
     local selection = locate.file(buf) and attachments.last_selection(buf)
     return selection and { selection = selection } or vim.empty_dict()
   end,

@@ -85,14 +85,13 @@ end
 ---@param params table
 ---@return oar.Part
 local function changing(label, method, params)
-  return {
-    "[" .. label .. "]",
-    "OarButton",
+  return Block.button({
+    label,
     run = function()
       server.request(method, params)
       bus.emit("page")
     end,
-  }
+  })
 end
 
 ---@async
@@ -109,9 +108,9 @@ function M.previews(chat)
     draw = function(block)
       block:text(#previews == 0 and "None is open. :Oar preview takes a port or a folder." or nil, "OarMuted")
       for _, preview in ipairs(previews) do
-        local open = actions.buttons({ { id = "open", label = "[Open]", url = preview.url } })[1]
+        local open = actions.buttons({ { id = "open", label = "Open", url = preview.url } })[1]
         local close = changing("Close", "oar/preview/close", chat:params({ preview = preview.id }))
-        block:line({ open[1], "OarButton", run = open.run }, " ", close, " ", preview.label)
+        block:line(Block.button(open), " ", close, " ", preview.label)
       end
     end,
   })

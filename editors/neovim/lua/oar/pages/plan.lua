@@ -4,12 +4,16 @@ local cards = require("oar.draw.cards")
 local editing = require("oar.pages.editing")
 local keys = require("oar.ui.keys")
 local prompt = require("oar.ui.prompt")
+local window = require("oar.ui.window")
 
 local M = {}
 
 --- By card. They stay when the board is closed.
 ---@type table<string, string>
 local edits = {}
+
+---@type integer?
+local board
 
 --- The plan as the user has changed it, if they have.
 ---@param item oar.Item
@@ -23,20 +27,24 @@ end
 ---@param item oar.Item
 function M.open(chat, item)
   local buf
-  local function keep()
-    edits[item.id] = editing.text(buf)
+  local function keep(text)
+    edits[item.id] = text
     cards.form(chat, item).typed.text = M.edited(item) or ""
+    vim.schedule(function()
+      bus.emit("card", item.id)
+    end)
   end
   local function decide()
-    keep()
+    keep(window.text(buf))
     local choice = prompt.select(item.card.title, item.card.choices, function(each)
       return each.label
     end)
     if choice then
       cards.choose(chat, item, choice.id)
-      require("oar.ui.window").close(vim.fn.win_findbuf(buf)[1])
+      window.close(window.showing(buf))
     end
   end
+  window.close(board) -- One that is open hands in its edits.
   buf = editing.open({
     name = "plan",
     title = item.card.title,
@@ -44,20 +52,13 @@ function M.open(chat, item)
     verb = "revise",
     hint = keys.hint("send", "decide"),
     keys = { { "send", "Implement, stop or revise", decide } },
-    write = function()
-      keep()
+    keep = keep,
+    write = function(text)
+      keep(text)
       cards.choose(chat, item, "revise")
     end,
   })
-  vim.api.nvim_create_autocmd("BufWinLeave", {
-    buffer = buf,
-    callback = function()
-      keep()
-      vim.schedule(function()
-        bus.emit("card", item.id)
-      end)
-    end,
-  })
+  board = window.showing(buf)
 end
 
 return M

@@ -13,12 +13,6 @@ local M = {}
 local JOB_LINES = 10
 local OTHER, DEFAULT = { id = "", label = "Something else…" }, { id = "", label = "The default" }
 
----@param ready boolean
----@return oar.Part
-local function lamp(ready)
-  return ready and { "● ", "OarOk" } or { "○ ", "OarMuted" }
-end
-
 --- The field's new value, or nil to leave it.
 ---@async
 ---@param field oar.Field
@@ -125,7 +119,7 @@ end
 ---@param page oar.SettingsPage
 local function draw_page(block, page)
   block:text(page.summary, "OarMuted")
-  block:line(lamp(page.ready), page.status)
+  block:line(tools.lamp(page.ready), page.status)
   block:buttons(actions.buttons(page.actions), "  ")
   if page.job then
     block:line()
@@ -152,7 +146,7 @@ local function draw_list(block, settings)
   for _, page in ipairs(settings.pages) do
     local name = format.fit(page.title, 20)
     block:line(
-      lamp(page.ready),
+      tools.lamp(page.ready),
       {
         name,
         "OarButton",

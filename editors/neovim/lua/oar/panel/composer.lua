@@ -20,19 +20,25 @@ local buf
 ---@type oar.Mention[]
 local mentions = {}
 
+--- The text of a buffer that has been unloaded, for the one that takes its place.
+local kept = ""
+
 ---@return boolean
 local function exists()
   return buf ~= nil and api.nvim_buf_is_loaded(buf)
 end
 
 ---@return string
-function M.text()
-  return exists() and table.concat(api.nvim_buf_get_lines(assert(buf), 0, -1, true), "\n") or ""
+local function typed()
+  return exists() and window.text(assert(buf)) or kept
 end
 
 ---@param text string
 local function set_text(text)
-  api.nvim_buf_set_lines(M.buffer(), 0, -1, true, format.lines(text))
+  kept = text
+  if buf and exists() then
+    window.fill(buf, text)
+  end
 end
 
 --- Shows what will go with the message under its text, and fits the window to both.
@@ -40,7 +46,7 @@ local function decorate()
   if not (buf and exists()) then
     return
   end
-  local text, lines = M.text(), {}
+  local text, lines = typed(), {}
   for _, attachment in ipairs(chats.current and chats.current.attachments or {}) do
     table.insert(lines, { { "+ " .. format.one_line(format.attachment(attachment)), "OarLiteral" } })
   end
@@ -54,7 +60,7 @@ local function decorate()
     end
   end
   local hint = text == ""
-    and format.join({ keys.hint("send_insert", "sends"), keys.hint("help", "lists the keys") })
+    and format.join({ keys.hint("send_insert", "sends"), keys.live_hint("help", "lists the keys") })
   api.nvim_buf_clear_namespace(buf, NAMESPACE, 0, -1)
   api.nvim_buf_set_extmark(buf, NAMESPACE, api.nvim_buf_line_count(buf) - 1, 0, {
     virt_lines = lines,
@@ -75,17 +81,29 @@ local function decorate()
   end
 end
 
+---@async
+---@param chat oar.Chat
+local function store(chat)
+  local text = chat.draft
+  if text ~= chat.saved then
+    chat.saved = text
+    if not server.peek("oar/composer/saveDraft", chat:params({ text = text })) then
+      chat.saved = nil
+    end
+  end
+end
+
+--- Makes what the composer holds the chat's draft.
 ---@param chat oar.Chat?
 local function save_draft(chat)
-  local text = M.text()
-  if chat and server.client and exists() and text ~= chat.draft then
-    chat.draft = text
-    async.run(server.peek, "oar/composer/saveDraft", chat:params({ text = text }))
+  if chat then
+    chat.draft = typed()
+    async.run(store, chat)
   end
 end
 
 local settle = async.coalesce(300, function()
-  local chat, text = chats.current, M.text()
+  local chat, text = chats.current, typed()
   save_draft(chat)
   local found = chat and text:find("@") and server.peek("oar/composer/mentions", chat:params({ text = text }))
   mentions = found and found.mentions or {}
@@ -96,13 +114,14 @@ end)
 ---@type { key: string, id: string }?
 local unsure
 
---- Sends a message, or raises the refusal.
+---@alias oar.Message { text: string, attachments: oar.Attachment[]?, delivery: string? }
+
 ---@async
 ---@param chat oar.Chat
----@param message { text: string, attachments: oar.Attachment[]?, delivery: string? }
-function M.submit(chat, message)
+---@param message oar.Message
+local function deliver(chat, message)
   if not require("oar.actions").ask_trust(chat.state.conversation.folder) then
-    error({ code = "declined", message = "", actions = {} })
+    async.refuse("", "declined")
   end
   require("oar.editor.buffers").publish()
   local key = chat.id .. message.text .. #(message.attachments or {})
@@ -114,19 +133,36 @@ function M.submit(chat, message)
   if refusal then
     error(refusal)
   end
+end
+
+--- Sends a message, or raises the refusal.
+---@async
+---@param chat oar.Chat
+---@param message oar.Message
+function M.submit(chat, message)
+  chat.in_order(function()
+    deliver(chat, message)
+  end)
   require("oar.panel.transcript").follow()
 end
 
---- What has been typed in the meantime stays, with the cursor in its place.
+--- Takes a message out of its chat's draft. What has been typed in the meantime stays, with the cursor in its place.
+---@param chat oar.Chat
 ---@param text string
-local function remove_sent(text)
-  local whole = M.text()
+local function remove_sent(chat, text)
+  local shown = chats.current == chat
+  local whole = shown and typed() or chat.draft
   local from = whole:find(text, 1, true)
-  if from then
+  chat.draft = from and whole:sub(1, from - 1) .. whole:sub(from + #text) or whole
+  if from and shown and exists() then
     local start, stop =
       vim.split(whole:sub(1, from - 1), "\n"), vim.split(whole:sub(1, from + #text - 1), "\n")
-    api.nvim_buf_set_text(M.buffer(), #start - 1, #start[#start], #stop - 1, #stop[#stop], {})
+    api.nvim_buf_set_text(assert(buf), #start - 1, #start[#start], #stop - 1, #stop[#stop], {})
+  elseif shown then
+    kept = chat.draft
   end
+  chat.saved = nil -- A save may have crossed with the send.
+  async.run(store, chat)
 end
 
 local sending = false
@@ -135,7 +171,7 @@ local sending = false
 ---@async
 ---@param delivery? "queue"
 function M.send(delivery)
-  local text = M.text()
+  local text = typed()
   if vim.fn.pumvisible() == 1 and vim.fn.mode() == "i" then
     vim.fn.complete(vim.fn.col("."), {})
   end
@@ -148,18 +184,15 @@ function M.send(delivery)
   local ok, refusal = pcall(M.submit, chat, { text = text, attachments = attachments, delivery = delivery })
   sending = false
   if ok then
-    chat.attachments = vim.list_slice(chat.attachments, #attachments + 1)
-    if chats.current == chat then
-      remove_sent(text)
-      chat.draft = text -- A save may have crossed with the send.
-      save_draft(chat)
-    end
+    chat.attachments = vim.tbl_filter(function(each)
+      return not vim.list_contains(attachments, each)
+    end, chat.attachments)
+    remove_sent(chat, text)
   elseif type(refusal) ~= "table" then
     error(refusal)
   elseif refusal.code ~= "declined" and refusal.code ~= "serverDown" then
     chat.refusal = refusal
   end
-
   require("oar.panel.transcript").follow()
   bus.emit("redraw")
 end
@@ -182,7 +215,7 @@ function M.buffer()
     return buf
   end
   buf = window.buffer("oar-composer", "composer")
-  api.nvim_buf_set_lines(buf, 0, -1, true, format.lines(chats.current and chats.current.draft or ""))
+  window.fill(buf, kept)
   vim.bo[buf].textwidth, vim.bo[buf].expandtab = 0, true
   completion.attach(buf)
   local function queue()
@@ -190,6 +223,7 @@ function M.buffer()
   end
   local function to_buttons()
     local transcript = require("oar.panel.transcript")
+    require("oar.panel").show()
     api.nvim_set_current_win(assert(transcript.win()))
     require("oar.ui.buttons").jump(transcript.canvas(), -1)
   end
@@ -208,10 +242,18 @@ function M.buffer()
       settle()
     end,
   })
+  api.nvim_create_autocmd("ModeChanged", { buffer = buf, callback = async.later(decorate) })
   api.nvim_create_autocmd("BufUnload", {
     buffer = buf,
     callback = function()
+      kept = typed()
       save_draft(chats.current)
+    end,
+  })
+  api.nvim_create_autocmd("BufReadCmd", {
+    buffer = buf,
+    callback = function(event)
+      window.fill(event.buf, kept)
     end,
   })
   return buf
@@ -219,16 +261,18 @@ end
 
 bus.on("redraw", decorate)
 
+bus.on("server", settle)
+
 ---@param old oar.Chat?
 bus.on("chat", function(old)
-  local chat, typed = chats.current, M.text()
+  local chat, begun = chats.current, typed()
   save_draft(old)
   mentions = {}
   if old then
     set_text(chat and chat.draft or "")
   elseif chat and chat.draft ~= "" then
     -- The user may have begun to type while the server was starting.
-    set_text(typed == "" and chat.draft or chat.draft .. "\n" .. typed)
+    set_text(begun == "" and chat.draft or chat.draft .. "\n" .. begun)
   end
   decorate()
   settle()

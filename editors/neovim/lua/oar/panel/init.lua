@@ -23,27 +23,10 @@ local wins
 ---@type integer?
 local came_from
 
----@return boolean
-function M.is_visible()
-  return wins ~= nil and api.nvim_win_get_tabpage(wins.transcript) == api.nvim_get_current_tabpage()
-end
-
-local function draw_bars()
-  if wins then
-    local width = api.nvim_win_get_width(wins.transcript)
-    vim.wo[wins.transcript][0].winbar = bars.transcript(chats.current, width)
-    vim.wo[wins.composer][0].winbar = bars.composer(chats.current, width)
-  end
-end
-
 ---@param closing table<string, integer>
 local function close_windows(closing)
   for _, win in pairs(closing) do
-    if api.nvim_win_is_valid(win) and not pcall(api.nvim_win_close, win, true) then
-      -- It is the last window.
-      api.nvim_open_win(api.nvim_create_buf(true, false), true, { split = "left", win = -1 })
-      window.close(win)
-    end
+    window.close(win)
   end
 end
 
@@ -51,6 +34,35 @@ function M.close()
   local closing = wins
   wins = nil
   close_windows(closing or {})
+end
+
+--- Both windows, or nothing. One can be closed without a word, as from an autocommand.
+---@return { transcript: integer, composer: integer }?
+local function open_windows()
+  local both = wins and api.nvim_win_is_valid(wins.transcript) and api.nvim_win_is_valid(wins.composer)
+  return both and wins or nil
+end
+
+---@return boolean
+function M.is_visible()
+  local open = open_windows()
+  return open ~= nil and api.nvim_win_get_tabpage(open.transcript) == api.nvim_get_current_tabpage()
+end
+
+local function draw_bars()
+  if wins and open_windows() then
+    local width = api.nvim_win_get_width(wins.transcript)
+    vim.wo[wins.transcript][0].winbar = bars.transcript(chats.current, width)
+    vim.wo[wins.composer][0].winbar = bars.composer(chats.current, width)
+  end
+end
+
+---@param win integer
+---@return boolean
+local function has_a_tab_page(win)
+  return #vim.tbl_filter(function(each)
+    return vim.fn.win_gettype(each) ~= "popup"
+  end, api.nvim_tabpage_list_wins(api.nvim_win_get_tabpage(win))) == 2
 end
 
 ---@return integer
@@ -64,11 +76,7 @@ end
 function M.show(position)
   if M.is_visible() and not position then
     return
-  elseif
-    wins
-    and not position
-    and #api.nvim_tabpage_list_wins(api.nvim_win_get_tabpage(wins.transcript)) == 2
-  then
+  elseif wins and open_windows() and not position and has_a_tab_page(wins.transcript) then
     return api.nvim_set_current_win(wins.composer)
   end
   M.close()
@@ -181,7 +189,7 @@ end)
 
 --- Moves a file that was opened in one of the chat's windows, by `:edit` or a picker, to where the user edits.
 local function evict()
-  for _, win in pairs(wins or {}) do
+  for _, win in pairs(open_windows() or {}) do
     local own, guest = vim.w[win].oar, api.nvim_win_get_buf(win)
     if guest ~= own then
       local cursor = api.nvim_win_get_cursor(win)
@@ -198,7 +206,7 @@ local function evict()
   end
 end
 
-api.nvim_create_autocmd("BufEnter", { group = GROUP, callback = vim.schedule_wrap(evict) })
+api.nvim_create_autocmd("BufEnter", { group = GROUP, callback = async.later(evict) })
 
 -- `:quit` in either window counts for both, so that it ends Neovim when the chat is all that is left.
 api.nvim_create_autocmd("QuitPre", {
@@ -208,6 +216,16 @@ api.nvim_create_autocmd("QuitPre", {
     if both and (current == both.transcript or current == both.composer) then
       wins = nil
       window.close(current == both.transcript and both.composer or both.transcript)
+      -- Neovim refuses to quit while a file is unsaved, and may show that file here.
+      vim.schedule(function()
+        if api.nvim_win_is_valid(current) then
+          if vim.w[current].oar == api.nvim_win_get_buf(current) then
+            window.close(current)
+          else
+            vim.w[current].oar = nil
+          end
+        end
+      end)
     end
   end,
 })

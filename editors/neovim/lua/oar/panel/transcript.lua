@@ -10,6 +10,7 @@ local keys = require("oar.ui.keys")
 local reading = require("oar.panel.reading")
 local server = require("oar.server")
 local turns = require("oar.draw.turns")
+local window = require("oar.ui.window")
 
 local api = vim.api
 
@@ -53,7 +54,7 @@ end
 --- The window that shows it, if one does.
 ---@return integer?
 function M.win()
-  return canvas and canvas:is_valid() and vim.fn.win_findbuf(canvas.buf)[1] or nil
+  return canvas and canvas:is_valid() and window.showing(canvas.buf) or nil
 end
 
 local paging = false
@@ -239,11 +240,13 @@ bus.on("chat", function()
   end
 end)
 
-api.nvim_create_autocmd({ "WinScrolled", "WinResized" }, {
+api.nvim_create_autocmd({ "WinScrolled", "WinResized", "InsertEnter", "InsertLeave" }, {
   group = api.nvim_create_augroup("oar.transcript", {}),
   callback = function(event)
     if event.event == "WinResized" then
       bus.emit("redraw")
+    elseif event.event ~= "WinScrolled" then
+      invalidate() -- The hints differ in Insert mode.
     elseif M.win() then
       page_up_soon()
     end

@@ -163,20 +163,27 @@ function Block:diff(patch, indent)
   end
 end
 
+--- A button, to pass to `line`.
+---@param button oar.Button
+---@return oar.Part
+function Block.button(button)
+  return { "[" .. format.one_line(button[1]) .. "]", button[2] or "OarButton", run = button.run }
+end
+
 --- Adds buttons, on as many lines as they need.
 ---@param buttons oar.Button[]
 ---@param indent? string
 function Block:buttons(buttons, indent)
   local parts, used = {}, 0
   for index, button in ipairs(buttons) do
-    local label = "[" .. format.one_line(button[1]) .. "]"
-    local width = vim.api.nvim_strwidth(label) + 1
+    local part = Block.button(button)
+    local width = vim.api.nvim_strwidth(part[1]) + 1
     if used > 0 and used + width > self.width then
       self:line(unpack(parts))
       parts, used = {}, 0
     end
     local gap = used > 0 and " " or indent or ""
-    vim.list_extend(parts, { gap, { label, button[2] or "OarButton", run = button.run } })
+    vim.list_extend(parts, { gap, part })
     used = used + width + (used == 0 and #gap - 1 or 0)
     if index == #buttons then
       self:line(unpack(parts))

@@ -1,6 +1,7 @@
 --- A read-only buffer that shows a list of blocks. Only a block that has changed is drawn again, only its
 --- changed lines are written, and only lines in sight get their extmarks.
 local Block = require("oar.ui.block")
+local async = require("oar.async")
 local folds = require("oar.ui.folds")
 local marks = require("oar.ui.marks")
 local window = require("oar.ui.window")
@@ -38,6 +39,16 @@ function Canvas.new(filetype, name)
     buffer = self.buf,
     callback = function()
       canvases[self.buf] = nil
+    end,
+  })
+  -- `:edit` empties the buffer.
+  api.nvim_create_autocmd("BufReadCmd", {
+    buffer = self.buf,
+    callback = function()
+      local entries = self.entries
+      canvases[self.buf], self.entries = self, {}
+      marks.clear(self.buf, 0, -1)
+      self:render(entries)
     end,
   })
   return self
@@ -187,7 +198,7 @@ end
 --- Makes the buffer show these entries, followed by one empty line.
 ---@param entries oar.Entry[]
 function Canvas:render(entries)
-  local win = vim.fn.win_findbuf(self.buf)[1]
+  local win = window.showing(self.buf)
   local width = win and api.nvim_win_get_width(win) - 2 or self.width
   local resized, olds, wanted = width ~= self.width, self.entries, {}
   self.width = width
@@ -301,11 +312,11 @@ end
 
 api.nvim_create_autocmd({ "WinScrolled", "SafeState" }, {
   group = api.nvim_create_augroup("oar.canvas", {}),
-  callback = function()
+  callback = async.wrap(function()
     for _, canvas in pairs(canvases) do
       canvas:paint()
     end
-  end,
+  end),
 })
 
 return Canvas

@@ -86,6 +86,14 @@ function M.count(number, noun)
   return ("%d %s%s"):format(number, noun, number == 1 and "" or "s")
 end
 
+---@param patch string
+---@return integer added
+---@return integer removed
+function M.changed_lines(patch)
+  patch = "\n" .. patch
+  return select(2, patch:gsub("\n%+", "")), (select(2, patch:gsub("\n%-", "")))
+end
+
 ---@param number integer
 ---@return string
 function M.tokens(number)

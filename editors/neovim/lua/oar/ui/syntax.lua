@@ -82,7 +82,7 @@ local scratch = {}
 local function with_syntax_file(lines, filetype, first, paint)
   local buf = scratch[filetype]
   if not (buf and vim.api.nvim_buf_is_loaded(buf)) then
-    buf = vim.api.nvim_create_buf(false, true)
+    buf = require("oar.ui.window").buffer("")
     scratch[filetype], vim.bo[buf].undolevels, vim.bo[buf].syntax = buf, -1, filetype
   end
   vim.api.nvim_buf_set_lines(buf, 0, -1, false, lines)
@@ -104,22 +104,38 @@ local function with_syntax_file(lines, filetype, first, paint)
   end)
 end
 
+--- A syntax file is a script, and a model names it. Some of Neovim's fail, set global options or switch all
+--- highlighting off, so only these run.
+local SYNTAX_FILES = vim.split(
+  "awk bash c clojure cmake cpp cs css dart diff dockerfile dosini elixir erlang fish fortran go graphql groovy "
+    .. "haskell html java javascript javascriptreact json jsonc julia kotlin lisp lua make markdown nginx nix objc "
+    .. "ocaml perl php proto ps1 python r ruby rust scala scheme scss sh sql swift terraform tex toml typescript "
+    .. "typescriptreact vim vue xml yaml zig zsh",
+  " "
+)
+
+--- A parser that is out of step with its queries raises an error.
+---@param language string
+---@return boolean
+local function has_parser(language)
+  local ok, query = pcall(function()
+    return vim.treesitter.language.add(language) and vim.treesitter.query.get(language, "highlights")
+  end)
+  return ok and query ~= nil
+end
+
 --- By the word after a fence: the parser and the syntax file that Neovim has for it.
 ---@type table<string, { parser: string?, filetype: string? }>
 local languages = vim.defaulttable(function(word)
   local aliases = { shell = "sh", console = "sh", golang = "go", ["c++"] = "cpp", ["c#"] = "cs" }
   word = aliases[word:lower()] or word:lower()
-  local function has_syntax(name)
-    return name:find("^[%w_]+$") and vim.api.nvim_get_runtime_file("syntax/" .. name .. ".vim", false)[1]
-  end
-  local filetype = has_syntax(word) and word or vim.filetype.match({ filename = "code." .. word }) or word
+  local filetype = vim.list_contains(SYNTAX_FILES, word) and word
+    or vim.filetype.match({ filename = "code." .. word })
+    or word
   local parser = filetype:find("^[%w_]+$") and vim.treesitter.language.get_lang(filetype)
   return {
-    parser = parser and vim.treesitter.language.add(parser) and vim.treesitter.query.get(
-      parser,
-      "highlights"
-    ) and parser,
-    filetype = has_syntax(filetype) and filetype,
+    parser = parser and has_parser(parser) and parser,
+    filetype = vim.list_contains(SYNTAX_FILES, filetype) and filetype,
   }
 end)
 

@@ -37,6 +37,7 @@ local LOOK = {
 function M.buffer(filetype, name)
   local buf = api.nvim_create_buf(false, true)
   vim.bo[buf].modeline, vim.b[buf].oar = false, true
+  vim.bo[buf].modifiable, vim.bo[buf].readonly = true, false -- Also under `nvim -M` and `nvim -R`.
   vim.bo[buf].formatlistpat = [[^\s*\(\d\+[.)]\|[-*✗▲●○◐]\)\s\+]]
   if name then
     -- A restored session, or `:bdelete`, leaves an empty buffer under the name.
@@ -49,6 +50,30 @@ function M.buffer(filetype, name)
   end
   vim.bo[buf].filetype = filetype
   return buf
+end
+
+---@param buf integer
+---@return string
+function M.text(buf)
+  return table.concat(api.nvim_buf_get_lines(buf, 0, -1, true), "\n")
+end
+
+--- Gives a buffer a text from which `u` does not lead back.
+---@param buf integer
+---@param text string
+function M.fill(buf, text)
+  local levels = vim.bo[buf].undolevels
+  vim.bo[buf].undolevels = -1
+  api.nvim_buf_set_lines(buf, 0, -1, true, format.lines(text))
+  vim.bo[buf].undolevels = levels
+end
+
+--- A window that shows the buffer: in this tab page, if there is one.
+---@param buf integer
+---@return integer?
+function M.showing(buf)
+  local win = vim.fn.bufwinid(buf)
+  return win ~= -1 and win or vim.fn.win_findbuf(buf)[1]
 end
 
 ---@param win integer
@@ -96,23 +121,53 @@ function M.float(buf, look)
   return win
 end
 
+--- Closes a window. If it is the last, an empty one takes its place.
 ---@param win integer?
 function M.close(win)
-  if win and api.nvim_win_is_valid(win) then
+  if not (win and api.nvim_win_is_valid(win)) then
+    return
+  end
+  local closed, failure = pcall(api.nvim_win_close, win, true)
+  if not closed then
+    assert(tostring(failure):find("E444", 1, true), failure)
+    api.nvim_open_win(api.nvim_create_buf(true, false), true, { split = "left", win = -1 })
     api.nvim_win_close(win, true)
   end
 end
 
---- The window of this tab page in which the user edits.
+--- The window in which the user edits.
+---@param tab? integer The number of a tab page, by default this one.
 ---@return integer?
-function M.editing()
-  local wins = { api.nvim_get_current_win(), vim.fn.win_getid(vim.fn.winnr("#")) }
-  return vim.iter(vim.list_extend(wins, api.nvim_tabpage_list_wins(0))):find(function(win)
-    return win ~= 0
+function M.editing(tab)
+  tab = tab or vim.fn.tabpagenr()
+  local numbers = { vim.fn.tabpagewinnr(tab), vim.fn.tabpagewinnr(tab, "#") }
+  for _, number in ipairs(vim.list_extend(numbers, vim.fn.range(1, vim.fn.tabpagewinnr(tab, "$")))) do
+    local win = number > 0 and vim.fn.win_getid(number, tab) or 0
+    if
+      win ~= 0
       and not vim.w[win].oar
       and vim.fn.win_gettype(win) == ""
       and vim.bo[api.nvim_win_get_buf(win)].buftype == ""
-  end)
+    then
+      return win
+    end
+  end
+end
+
+--- The current buffer or, from one of ours, the one that the user edits, which may be in the last tab page.
+---@return integer
+function M.users_buffer()
+  local last = vim.fn.tabpagenr("#")
+  return api.nvim_win_get_buf(vim.b.oar and (M.editing() or last > 0 and M.editing(last)) or 0)
+end
+
+--- Whether a window can leave its buffer for this one.
+---@param win integer
+---@param buf integer
+---@return boolean
+local function can_show(win, buf)
+  local held = api.nvim_win_get_buf(win)
+  return held == buf or not vim.wo[win].winfixbuf and (vim.o.hidden or not vim.bo[held].modified)
 end
 
 --- Shows a buffer where the user edits, and goes there.
@@ -122,12 +177,12 @@ function M.show(buf)
   if vim.fn.win_gettype() == "popup" then
     M.close(api.nvim_get_current_win())
   end
-  if win then
+  if win and can_show(win, buf) then
     api.nvim_set_current_win(win)
     vim.cmd("normal! m'")
     api.nvim_win_set_buf(win, buf)
   else
-    api.nvim_open_win(buf, true, { split = "left", win = -1 })
+    api.nvim_open_win(buf, true, win and { split = "above", win = win } or { split = "left", win = -1 })
   end
 end
 

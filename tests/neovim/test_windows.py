@@ -1,0 +1,73 @@
+"""The chat among the user's own windows, tab pages and options."""
+
+import pytest
+
+from tests.neovim.driver import Neovim
+from tests.vendors.script import Say
+
+
+def filetypes(nvim):
+    """Of this tab page's windows."""
+    return nvim.lua(
+        "return vim.tbl_map(function(buf) return vim.bo[buf].filetype end, vim.fn.tabpagebuflist())"
+    )
+
+
+def test_a_window_closed_without_autocommands_does_not_break_the_chat(nvim):
+    nvim.command("noautocmd close")
+    nvim.open().sees("New chat")
+    assert filetypes(nvim) == ["", "oar", "oar-composer"]
+
+
+def test_a_refused_quit_leaves_no_half_of_the_chat(nvim):
+    nvim.keys("<Esc><C-w>tiunsaved<Esc><C-w>b")
+    nvim.lua("pcall(vim.cmd, 'qall')")
+    nvim.open()
+    nvim.until(lambda: [each for each in filetypes(nvim) if each] == ["oar", "oar-composer"])
+
+
+def test_the_transcript_in_this_tab_page_is_the_one_gone_to(nvim, script):
+    nvim.run(script.on("Be found", Say("The medlar.")))
+    nvim.command("0tab sbuffer oar://chat")
+    nvim.command("tablast")
+    nvim.keys("<S-Tab>")
+    assert (nvim.filetype, nvim.lua("return vim.fn.tabpagenr()")) == ("oar", 2)
+
+
+def test_a_chat_in_its_own_tab_page_belongs_to_the_files_project(nvim, tmp_path):
+    project = tmp_path.resolve() / "spinney"
+    (project / ".git").mkdir(parents=True)
+    (project / "trees.txt").touch()
+    nvim.keys("<Esc>q")
+    nvim.command(f"edit {project}/trees.txt")
+    nvim.command("tab Oar")
+    nvim.until(lambda: nvim.conversation["folder"] == str(project))
+    nvim.command("Oar add")
+    nvim.sees("+ trees.txt")
+
+
+def test_a_page_that_neovim_will_not_open_says_why_in_one_line(nvim):
+    nvim.keys("<Esc><C-w>tq:")
+    nvim.lua("vim.cmd('Oar context')")
+    notice = nvim.lua("return table.remove(notices)")
+    nvim.keys(":quit<CR>")
+    assert notice.startswith("E11: ")
+    assert "\n" not in notice
+
+
+def test_the_chat_works_where_files_are_read_only(home):
+    with Neovim(home, "-R", "-M") as nvim:
+        nvim.open().write("still writable")
+        nvim.sees("still writable", "New chat")
+        assert "W10" not in nvim.lua("return vim.fn.execute('messages')")
+
+
+@pytest.mark.parametrize("option", ["nohidden", "winfixbuf"])
+def test_a_path_opens_beside_a_window_that_cannot_leave_its_buffer(nvim, script, folder, option):
+    (folder / "wanted.txt").touch()
+    nvim.run(script.on("Name a file", Say("See wanted.txt")))
+    nvim.keys(f"<Esc><C-w>tiunsaved<Esc>:setlocal {option}<CR><C-w>b")
+    nvim.point("wanted.txt", "gf")
+    nvim.lua("vim.o.hidden = true")
+    assert nvim.lua("return vim.fn.expand('%:t')") == "wanted.txt"
+    nvim.sees("unsaved")
