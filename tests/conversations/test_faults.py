@@ -6,6 +6,7 @@
 import json
 import os
 import random
+import re
 import time
 from contextlib import suppress
 
@@ -18,6 +19,8 @@ from tests.vendors.script import Read, Say, Shell
 KILLS = int(os.environ.get("OAR_FAULT_KILLS", "12"))
 SEED = int(os.environ.get("OAR_FAULT_SEED", "1"))
 KILLS_PER_CONVERSATION = 12
+RECAP = re.compile(r"<last-moments>.*?</last-moments>", re.DOTALL)
+"""It quotes messages as a record, and asks for nothing."""
 
 
 class Run:
@@ -93,7 +96,8 @@ class Run:
             assert message["status"] == "delivered" or (
                 message["status"] == "undelivered" and message["actions"]
             )
-            assert max((seen.text.count(cue) for seen in heard), default=0) <= 1, f"{cue} was doubled"
+            asked = (RECAP.sub("", seen.text).count(cue) for seen in heard)
+            assert max(asked, default=0) <= 1, f"{cue} was doubled"
             assert heard or turns[message["turnId"]]["status"] != "completed", f"{cue} was lost"
 
 
