@@ -126,5 +126,7 @@ class Row:
     """The modes in which a turn's last reply goes on the plan board, if no plan was proposed and nothing approved."""
     reset_warning: str | None = None
     """What is lost when its session is replaced by a fresh one."""
+    ungated_in_autopilot: str | None = None
+    """What a turn that began in autopilot can use unseen by the policy. Leaving that mode stops the turn."""
     outlives_server: bool = False
     """Its sessions are `Reattachable`."""

@@ -87,7 +87,10 @@ def test_a_follow_up_that_meets_the_limit_too_keeps_the_planned_resume(stage):
     signal.touch()
     chat.until(lambda: [each["status"] for each in chat.turns] == ["paused", "paused"])
     assert [each.get("resumesAt") for each in chat.turns] == [None, turn["failure"]["resetsAt"]]
+    assert "resumeAtReset" not in buttons(chat.turns[-1])
     chat.request("oar/turn/stop")
+    chat.until(lambda: "resumesAt" not in chat.turns[-1])
+    assert "resumeAtReset" in buttons(chat.turns[-1])
 
 
 def test_a_paused_turn_resumes_at_the_reset(stage):

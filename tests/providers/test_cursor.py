@@ -11,7 +11,7 @@ from oar_ls.providers.cursor.stream import Stream
 from tests.support.client import alive, until
 from tests.support.stage import Stage
 from tests.vendors.cursor import CursorHandler
-from tests.vendors.script import OurTool, Read, Say, Shell
+from tests.vendors.script import Hold, OurTool, Read, Say, Shell
 
 WITHOUT_THE_EXTRA = (
     "import sys; sys.modules['cursor_sdk'] = None; from oar_ls.cli import main; sys.exit(main())"
@@ -62,6 +62,16 @@ def test_model_and_effort_follow_the_message_and_only_autopilot_has_the_web(stag
     chat.run(stage.cue(Say("Two.")), mode="autopilot")
     assert "web_" not in str(stage.script.seen[-1].body["headers"])
     assert "One." in stage.script.seen[-1].text
+
+
+def test_leaving_autopilot_stops_a_turn_that_has_the_web(stage):
+    chat, hold = stage.chat("autopilot"), Hold()
+    message = chat.send(stage.cue(Say("Searching"), hold))
+    chat.until(lambda: "Searching" in chat.reply())
+    chat.pick(mode="agent")
+    assert chat.ended(message)["status"] == "stopped"
+    assert "cannot switch off web search" in chat.items("notice")[-1]["text"]
+    hold.release()
 
 
 def test_stop_ends_the_running_command(stage):

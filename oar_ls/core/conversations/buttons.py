@@ -28,14 +28,16 @@ def resend(conversation_id: str, item_id: str) -> Action:
     )
 
 
-def failure(accounts: Accounts, conversation: Conversation, turn_id: str, error: AgentError) -> Failure:
+def failure(
+    accounts: Accounts, conversation: Conversation, turn_id: str, error: AgentError, *, resumes: bool
+) -> Failure:
     def retry(action_id: str, label: str, **fields: Any) -> Action:
         params = RetryParams(conversation_id=conversation.id, turn_id=turn_id, **fields)
         return _button(action_id, label, methods.TURN_RETRY, params)
 
     row = next((row for row in accounts.rows() if row.id == conversation.provider), None)
     actions = accounts.fixes(row.id, error.code) if row else [_CONTINUE_WITH]
-    if error.code == "usageLimit" and error.resets_at:
+    if error.code == "usageLimit" and error.resets_at and not resumes:
         actions.append(retry("resumeAtReset", "Resume at the reset", at_reset=True))
     if error.code in ("usageLimit", "noBalance", "capReached"):
         if row and row.sibling:

@@ -69,11 +69,25 @@ def mark_interrupted(runner: "Runner") -> None:
             _write_end(runner, record.turn.id, "interrupted", error)
 
 
+def set_resume(runner: "Runner", at: int | None) -> None:
+    """Has the last turn, which is paused, go on by itself at that time, or not at all."""
+    record = runner.record
+    if (turn := record.turn) and turn.failure and turn.resumes_at != at:
+        error = AgentError(turn.failure.code, turn.failure.message, resets_at=turn.failure.resets_at)
+        failure = buttons.failure(
+            runner.services.accounts, record.conversation, turn.id, error, resumes=at is not None
+        )
+        record.update_turn(turn.id, resumes_at=at, failure=failure)
+
+
 def _write_end(
     runner: "Runner", turn_id: str, status: TurnStatus, error: AgentError | None, **fields: Any
 ) -> None:
     record = runner.record
-    failure = error and buttons.failure(runner.services.accounts, record.conversation, turn_id, error)
+    resumes = fields.get("resumes_at") is not None
+    failure = error and buttons.failure(
+        runner.services.accounts, record.conversation, turn_id, error, resumes=resumes
+    )
     record.set_steerable(False)
     record.update(updated_at=now())
     record.update_turn(

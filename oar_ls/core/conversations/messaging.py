@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from attrs import evolve, frozen
 
-from oar_ls.core.conversations import compaction, modes, picks
+from oar_ls.core.conversations import compaction, endings, modes, picks
 from oar_ls.core.conversations.answers import Answer
 from oar_ls.core.conversations.orders import internal, order
 from oar_ls.core.conversations.prompts import CARRY_ON, split_command
@@ -81,6 +81,17 @@ def pick(runner: Runner, chosen: dict[str, str], *, confirmed: bool) -> None:
         runner.gate.choose(**fields)
         if modes.is_above(conversation.mode, mode := runner.record.conversation.mode):
             runner.queue.lower_to(mode)
+            _stop_if_ungated(runner)
+
+
+def _stop_if_ungated(runner: Runner) -> None:
+    turn = runner.turn
+    if turn and turn.mode == "autopilot" and not (turn.over or turn.stopped):
+        rows = {row.id: row for row in runner.services.accounts.rows()}
+        if (row := rows.get(runner.record.conversation.provider)) and row.ungated_in_autopilot:
+            text = f"Stopped, as {row.name} cannot switch off {row.ungated_in_autopilot} in mid-turn."
+            runner.transcriber.notice(Notice(text))
+            runner.stop()
 
 
 @order(DELIVER, starts_turn=True)
@@ -146,11 +157,11 @@ async def stop(runner: Runner, _: chat.ConversationRef) -> None:
 
 @order(methods.TURN_RETRY, starts_turn=True)
 async def retry(runner: Runner, params: chat.RetryParams) -> None:
-    record, turn = runner.record, runner.record.turn
+    turn = runner.record.turn
     if turn is None or turn.id != params.turn_id or turn.failure is None:
         raise OarError("invalid", "Only the last turn can be taken up again, and only if it was cut short.")
     if params.at_reset and turn.failure.resets_at and turn.failure.resets_at > now():
-        record.update_turn(turn.id, resumes_at=turn.failure.resets_at)
+        endings.set_resume(runner, turn.failure.resets_at)
         return
     if params.provider:
         pick(runner, {"provider": params.provider}, confirmed=params.confirmed)

@@ -136,8 +136,8 @@ class Runner:
             self.queue.hold()
             if self.turn:
                 self.turn.stop(error)
-            elif self.record.turn:
-                self.record.update_turn(self.record.turn.id, resumes_at=None)
+            else:
+                endings.set_resume(self, None)
             self.cards.expire("the turn was stopped")
 
     def enforce_cap(self) -> None:

@@ -25,6 +25,7 @@ CURSOR = Row(
     ),
     vacated_by=frozenset({"key"}),
     prices="cursor",
+    ungated_in_autopilot="web search and fetch",
     subscription=True,
     reply_is_plan=lambda config: frozenset({"plan"}),
 )
