@@ -2,10 +2,11 @@
 
 from tests.vendors.script import Hold, Say
 
-# Keeps Neovim drawing until it is interrupted, or a file appears.
+# Keeps Neovim drawing until it is interrupted, or a file appears. CTRL-C interrupts only work that begins
+# after Neovim has been idle, hence the delay.
 BUSY = """
 local channel, done = ...
-require('oar.async').coalesce(0, function()
+require('oar.async').coalesce(50, function()
   vim.rpcnotify(channel, 'busy')
   vim.api.nvim_win_call(require('oar.panel.transcript').win(), function()
     repeat vim.cmd('normal! 0') until vim.uv.fs_stat(done)
@@ -23,12 +24,13 @@ def interrupt(nvim, done):
 
 
 def test_ctrl_c_stops_while_neovim_is_busy_drawing(nvim, script, tmp_path):
-    nvim.send(script.on("Keep Neovim busy", Say("Streaming."), Hold()))
-    nvim.sees("Streaming.", "<Esc> <C-c> stops")
-    nvim.keys("<Esc>")
-    nvim.sees("· <C-c> stops")
-    interrupt(nvim, tmp_path / "done")
-    nvim.sees("■ Stopped", "Streaming.")
+    for number in range(1, 5):
+        nvim.send(script.on(f"Keep busy {number}", Say(f"Stream {number}."), Hold()))
+        nvim.sees(f"Stream {number}.", "<Esc> <C-c> stops")
+        nvim.keys("<Esc>")
+        nvim.sees("· <C-c> stops")
+        interrupt(nvim, tmp_path / str(number))
+        nvim.until(lambda stops=number: nvim.transcript.count("■ Stopped") == stops)
 
 
 def test_ctrl_c_stops_nothing_from_another_mode_or_window(nvim, script, tmp_path):

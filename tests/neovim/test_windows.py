@@ -21,7 +21,7 @@ def test_a_window_closed_without_autocommands_does_not_break_the_chat(nvim):
 
 def test_a_refused_quit_leaves_no_half_of_the_chat(nvim):
     nvim.keys("<Esc><C-w>tiunsaved<Esc><C-w>b")
-    nvim.lua("pcall(vim.cmd, 'qall')")
+    nvim.keys(":qall<CR><Esc><Esc>")
     nvim.open()
     nvim.until(lambda: [each for each in filetypes(nvim) if each] == ["oar", "oar-composer"])
 
