@@ -87,6 +87,7 @@ async def _track_ungated(runner: "Runner", call: ToolCall) -> None:
 
 
 async def _book(runner: "Runner", booking: Booking) -> None:
-    usage = await runner.spending.book(booking)
-    if not (runner.turn and runner.turn.id == booking[0]):
-        runner.record.update_turn(booking[0], usage=usage)
+    await runner.spending.book(booking)
+    turn_id = booking[0]
+    if not (runner.turn and runner.turn.id == turn_id):
+        runner.record.update_turn(turn_id, usage=await runner.spending.total(turn_id))

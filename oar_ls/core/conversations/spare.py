@@ -16,6 +16,7 @@ IDLE_SECONDS = 600
 """How long an agent with nothing to do is kept."""
 
 _QUIET_SECONDS = 0.7
+"""How long no turn must have ended: starting an agent would slow down turns that follow one another."""
 
 
 class Spare:
@@ -26,9 +27,11 @@ class Spare:
         self._worker: Worker | None = None
         self._for: Conversation | None = None
         self._scope = anyio.CancelScope()
+        self._due = 0.0
 
     def prepare(self, like: Conversation) -> None:
         services = self._services
+        self._due = anyio.current_time() + _QUIET_SECONDS
         wanted = (
             like.capabilities.local
             and services.client.options.linger
@@ -72,7 +75,8 @@ class Spare:
 
         with scope, self._services.store.signals.listen(Topic.PROVIDERS, Topic.TRUST) as changed:
             with anyio.move_on_after(IDLE_SECONDS):
-                await anyio.sleep(_QUIET_SECONDS)
+                while anyio.current_time() < self._due:
+                    await anyio.sleep_until(self._due)
                 try:
                     first = await spec()
                     if scope.cancel_called:

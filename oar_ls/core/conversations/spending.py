@@ -53,13 +53,13 @@ class Spending:
         self._provisional = {}
 
     async def total(self, turn_id: str) -> Usage | None:
-        return await self.book((turn_id, {}, ())) if turn_id in self._turns else None
+        return await self._services.usage.total(self._record.id, turn_id) if turn_id in self._turns else None
 
-    async def book(self, booking: Booking) -> Usage:
+    async def book(self, booking: Booking) -> None:
         turn_id, entries, replaces = booking
         last = self._record.turn
         turn = last if last and last.id == turn_id else self._record.history.turn(turn_id)
-        return await self._services.usage.book(
+        await self._services.usage.book(
             conversation_id=self._record.id,
             turn_id=turn_id,
             provider=turn.provider if turn else self._record.conversation.provider,

@@ -49,8 +49,8 @@ class Usage:
         folder: str | Path,
         entries: Mapping[str, Spend],
         replaces: Collection[str] = (),
-    ) -> conversation.Usage:
-        """Returns the turn's total. The entries are stored before the first await."""
+    ) -> None:
+        """The entries are stored before the first await."""
         try:
             setup = self._accounts.setups.get(provider)
             prices, on_plan = price_list(setup), setup.row.subscription
@@ -77,8 +77,11 @@ class Usage:
             for entry_id, spend in entries.items()
         ]
         self._ledger.book(conversation_id, turn_id, rows, replaces)
-        await self._prices.settle()
+        await self._prices.prepare()
         self._store.signals.broadcast(Topic.USAGE)
+
+    async def total(self, conversation_id: str, turn_id: str) -> conversation.Usage:
+        await self._prices.settle()
         totals, note = self._ledger.turn(conversation_id, turn_id)
         known = totals.priced and not totals.unpriced and not totals.on_plan
         return conversation.Usage(
@@ -88,7 +91,11 @@ class Usage:
             cache_write_tokens=totals.cache_write,
             cost_usd=totals.spent if known else None,
             line=" · ".join(
-                [wording.tokens(totals), *([] if on_plan else [wording.cost(totals)]), *filter(None, [note])]
+                [
+                    wording.tokens(totals),
+                    *([] if totals.on_plan else [wording.cost(totals)]),
+                    *filter(None, [note]),
+                ]
             ),
         )
 

@@ -63,13 +63,16 @@ class Prices:
         self._ledger = ledger
         self._setups = setups
 
-    async def settle(self) -> None:
+    async def prepare(self) -> None:
         """Loads the table off the event loop, if it is needed."""
         own = self._setups.settings.prices
         if not _load_table.cache_info().currsize and any(
             e.model not in own for e in self._ledger.unpriced(())
         ):
             await anyio.to_thread.run_sync(_load_table)
+
+    async def settle(self) -> None:
+        await self.prepare()
         self.settle_now()
 
     def settle_now(self) -> None:
