@@ -75,7 +75,7 @@ class Spare:
 
         with scope, self._services.store.signals.listen(Topic.PROVIDERS, Topic.TRUST) as changed:
             with anyio.move_on_after(IDLE_SECONDS):
-                while anyio.current_time() < self._due:
+                while anyio.current_time() < self._due:  # noqa: ASYNC110 (the time is put off)
                     await anyio.sleep_until(self._due)
                 try:
                     first = await spec()
