@@ -14,7 +14,7 @@ from oar_ls.providers import mcp, questions
 from oar_ls.providers.acp.grok import calls, usage
 from oar_ls.providers.acp.grok.agents import Agents
 from oar_ls.providers.acp.grok.gate import HOOK_LIMIT
-from oar_ls.providers.acp.grok.steers import Steer, Steers
+from oar_ls.providers.acp.grok.steers import Steer, Steers, has_end
 from oar_ls.providers.acp.session import AcpSession
 from oar_ls.providers.acp.verbatim import defuse
 from oar_ls.providers.base import Host, Json, Prompt, SessionSpec
@@ -35,6 +35,8 @@ LONG_PROMPT = 5000
 LATE_STEER = 5
 """Seconds to wait for the turn that Grok starts for a steer which just missed the last one."""
 
+LATE_RECORD = 2
+
 
 class GrokSession(AcpSession):
     agents: Agents
@@ -50,6 +52,8 @@ class GrokSession(AcpSession):
         self._mode: str | None = None if spec.resume else "default"
         self._running: str | None = None
         """The id of the prompt that Grok is working on, ours or its own."""
+        self._last = ""
+        """The same, kept once it has ended."""
         self._own = ""
         self._cut_short = False
         self._error: AgentError | None = None
@@ -164,12 +168,7 @@ class GrokSession(AcpSession):
 
     async def _end(self, turn: anyio.Event) -> None:
         await self._measure()
-        if self._steers.pending:
-            async with self._steering:
-                record = await self.link.offer(
-                    "_x.ai/session/updates", sessionId=self.id, cwd=str(self.spec.folder), offset=-200
-                )
-            self._deliver_steers(self._steers.recorded_in((record or {}).get("updates", ())))
+        await self._find_steers_in_record()
         with anyio.move_on_after(LATE_STEER):
             while self._steers.pending and not self._cut_short and not self._busy:  # noqa: ASYNC110
                 await anyio.sleep(0.02)
@@ -178,6 +177,20 @@ class GrokSession(AcpSession):
             self._steers.pending.clear()
             self.agents.gate.turn_ended()
             self.end_turn(error)
+
+    async def _find_steers_in_record(self) -> None:
+        """Grok writes its record a little late, so it is read until it has the turn's end."""
+        deadline = anyio.current_time() + LATE_RECORD
+        while self._steers.pending:
+            async with self._steering:
+                record = await self.link.offer(
+                    "_x.ai/session/updates", sessionId=self.id, cwd=str(self.spec.folder), offset=-200
+                )
+            history = (record or {}).get("updates", ())
+            self._deliver_steers(self._steers.recorded_in(history))
+            if record is None or has_end(history, self._last) or anyio.current_time() > deadline:
+                return
+            await anyio.sleep(0.02)
 
     async def _measure(self) -> None:
         info = await self.link.offer("_x.ai/session/info", sessionId=self.id) or {}
@@ -203,7 +216,8 @@ class GrokSession(AcpSession):
         running = params.get("runningPromptId")
         if params["sessionId"] != self.id or running in (None, self._running):
             return
-        self._running, self._cut_short, self._rejected = running, False, False
+        self._running = self._last = running
+        self._cut_short = self._rejected = False
         if running == self.undelivered:
             self.deliver()
         elif not self.turn:

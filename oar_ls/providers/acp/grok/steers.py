@@ -46,3 +46,11 @@ class Steers:
         taken = [steer for steer in self.pending if delivered(steer)]
         self.pending = [steer for steer in self.pending if steer not in taken]
         return taken
+
+
+def has_end(history: Iterable[Json], prompt_id: str) -> bool:
+    updates = (entry["params"]["update"] for entry in history)
+    return any(
+        (update.get("sessionUpdate"), update.get("prompt_id")) == ("turn_completed", prompt_id)
+        for update in updates
+    )
