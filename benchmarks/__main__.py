@@ -20,7 +20,10 @@ def main() -> None:
         metavar="PART",
         help=f"any of {', '.join([*PARTS, *GROUPS])}. By default peers, and wide: {', '.join(GROUPS['wide'])}",
     )
-    parser.add_argument("--runs", type=int, default=3, help="how many times each slow figure is measured")
+    parser.add_argument(
+        "--runs", type=int, default=3, help="for peers: measurements of a slow figure in a round"
+    )
+    parser.add_argument("--rounds", type=int, default=3, help="for peers: turns that each takes at a trial")
     parser.add_argument("--only", nargs="+", choices=CONTENDERS, default=list(CONTENDERS), help="for peers")
     parser.add_argument(
         "--trials", nargs="+", choices=peers.TRIALS, default=list(peers.TRIALS), help="for peers"
@@ -36,7 +39,7 @@ def main() -> None:
     print(f"{machine}, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}", flush=True)
     for part in parts:
         if part == "peers":
-            peers.run(options.only, options.trials, options.runs)
+            peers.run(options.only, options.trials, options.runs, options.rounds)
         elif part in PROGRAMS:
             subprocess.run([sys.executable, "-m", f"benchmarks.{PROGRAMS[part]}"], check=True)
         else:

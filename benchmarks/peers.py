@@ -1,12 +1,13 @@
 """Runs oar-ls and each peer in turn against one scripted model, and compares the medians."""
 
+import itertools
 import statistics
 import sys
 import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from benchmarks.contenders import CONTENDERS, ClaudeCode, Contender
@@ -136,26 +137,35 @@ TRIALS: dict[str, Callable[[Contender, int], Samples]] = {
 }
 
 
-def _measure(name: str, model: Model, trials: list[str], runs: int) -> dict[str, float]:
-    samples = defaultdict(list)
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root, Home(root) as home:
-        contender = CONTENDERS[name][1](home, model)
-        with _started(contender):  # A first start unpacks files and makes databases.
-            _converse(contender, contender.create())
-        for trial in trials:
+def _prepare(name: str, model: Model, stack: ExitStack) -> Contender:
+    root = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+    contender = CONTENDERS[name][1](stack.enter_context(Home(root)), model)
+    with _started(contender):  # A first start unpacks files and makes databases.
+        _converse(contender, contender.create())
+    return contender
+
+
+def _measure(names: list[str], trials: list[str], runs: int, rounds: int) -> dict[str, dict[str, float]]:
+    """The contenders take turns at each trial, so that a machine whose speed drifts favours none."""
+    samples: dict[str, dict[str, list[float]]] = {name: defaultdict(list) for name in names}
+    with scripted_model() as model, ExitStack() as stack:
+        contenders = {name: _prepare(name, model, stack) for name in names}
+        for trial, _, name in itertools.product(trials, range(rounds), names):
             progress(f"{name}: {trial}")
             try:
-                for figure, value in TRIALS[trial](contender, runs):
-                    samples[figure].append(value)
+                for figure, value in TRIALS[trial](contenders[name], runs):
+                    samples[name][figure].append(value)
             except RuntimeError as error:
                 print(f"\n{CONTENDERS[name][0]} did not finish the `{trial}` trial: {error}")
-                print(home.log()[-2000:], file=sys.stderr)
-    return {figure: statistics.median(values) for figure, values in samples.items()}
+                print(contenders[name].home.log()[-2000:], file=sys.stderr)
+    return {
+        name: {figure: statistics.median(values) for figure, values in figures.items()}
+        for name, figures in samples.items()
+    }
 
 
-def run(names: list[str], trials: list[str], runs: int) -> None:
-    with scripted_model() as model:
-        medians = {name: _measure(name, model, trials, runs) for name in names}
+def run(names: list[str], trials: list[str], runs: int, rounds: int) -> None:
+    medians = _measure(names, trials, runs, rounds)
     figures = [figure for figure in FIGURES if any(figure in each for each in medians.values())]
     table(
         ["Median", *(CONTENDERS[name][0] for name in names)],
