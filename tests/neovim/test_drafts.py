@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.neovim.driver import Neovim
 from tests.vendors.script import Hold, Plan, Say
 
 
@@ -52,6 +53,19 @@ def test_a_draft_written_with_no_server_survives_its_buffer_and_is_stored_later(
     assert nvim.draft == "written in the dark"
     nvim.press("[Restart the server]")
     nvim.until(lambda: stored(other, nvim.conversation["id"]) == "written in the dark")
+
+
+def test_a_draft_written_with_no_server_is_stored_on_quitting(home):
+    home.add("claude-api")
+    other = home.connect()
+    with Neovim(home) as nvim:
+        conversation_id = nvim.open().new("claude-api").conversation["id"]
+        nvim.server().kill()
+        nvim.sees("server has stopped")
+        nvim.type("last words")
+        nvim.until(lambda: nvim.draft == "last words")
+        nvim.quit()
+    assert stored(other, conversation_id) == "last words"
 
 
 def test_a_request_that_a_dead_server_never_answered_has_not_succeeded(nvim):

@@ -49,6 +49,7 @@ def test_from_a_pasted_key_to_a_first_reply_and_its_usage(home, size):
         nvim.shot("usage")
         nvim.press("[Overview]")
         nvim.sees("By model", "━")
+        assert any(line.startswith(f"{home.folder.name} ") for line in nvim.text().splitlines())
         nvim.shot("overview")
 
 

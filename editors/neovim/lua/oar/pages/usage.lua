@@ -48,7 +48,9 @@ local function draw_overview(block, usage)
     end
     for _, bar in ipairs(bars) do
       local filled, empty = Block.bar(bar.fraction, math.max(block.width - labels - figures - 4, 5))
-      block:line(format.pad(bar.label, labels), " ", filled, empty, " ", { bar.text, "OarMuted" })
+      local is_cut = vim.api.nvim_strwidth(bar.label) > labels
+      local label = is_cut and bar.label:match("[^/\\]+$") or bar.label -- A path is known by its end.
+      block:line(format.pad(label, labels), " ", filled, empty, " ", { bar.text, "OarMuted" })
     end
   end
 end

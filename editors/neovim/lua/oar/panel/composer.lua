@@ -102,6 +102,19 @@ local function save_draft(chat)
   end
 end
 
+--- Holds Neovim up while a new server stores a draft that would otherwise go with it.
+---@param chat oar.Chat
+local function rescue_draft(chat)
+  local done = false
+  async.run(function()
+    server.try("oar/composer/saveDraft", chat:params({ text = chat.draft }))
+    done = true
+  end)
+  vim.wait(5000, function()
+    return done
+  end, 10)
+end
+
 local settle = async.coalesce(300, function()
   local chat, text = chats.current, typed()
   save_draft(chat)
@@ -282,6 +295,16 @@ api.nvim_create_autocmd({ "ExitPre", "FocusLost" }, {
   group = api.nvim_create_augroup("oar.composer", {}),
   callback = function()
     save_draft(chats.current)
+  end,
+})
+
+api.nvim_create_autocmd("VimLeavePre", {
+  group = "oar.composer",
+  callback = function()
+    local chat = chats.current
+    if chat and not server.client and chat.draft ~= chat.saved and chat.draft:find("%S") then
+      rescue_draft(chat)
+    end
   end,
 })
 
