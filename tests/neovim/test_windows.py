@@ -19,6 +19,22 @@ def test_a_window_closed_without_autocommands_does_not_break_the_chat(nvim):
     assert filetypes(nvim) == ["", "oar", "oar-composer"]
 
 
+def test_a_page_shows_what_changed_while_it_was_opening(nvim):
+    nvim.lua("""
+        local async, news, read = require('oar.async'), 'Stale news', nil
+        async.run(require('oar.ui.page').open, {
+          title = 'News',
+          topics = { 'news' },
+          load = function() read = news async.sleep(1) end,
+          draw = function(block) block:line(read) end,
+        })
+        news = 'Fresh news'
+        require('oar.bus').emit('news')
+    """)
+    nvim.sees("Fresh news")
+    nvim.keys("q")
+
+
 def test_a_refused_quit_leaves_no_half_of_the_chat(nvim):
     nvim.keys("<Esc><C-w>tiunsaved<Esc><C-w>b")
     nvim.keys(":qall<CR><Esc><Esc>")

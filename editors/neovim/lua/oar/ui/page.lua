@@ -105,6 +105,9 @@ function Page.open(spec)
   local stops = vim.tbl_map(function(topic)
     return bus.on(topic, refresh)
   end, spec.topics or {})
+  if spec.load and spec.topics then
+    refresh() -- For what has changed between the first answer and now.
+  end
   local resizing = api.nvim_create_autocmd("VimResized", { callback = refresh })
   api.nvim_create_autocmd("WinClosed", {
     pattern = tostring(win),
