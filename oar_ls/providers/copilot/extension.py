@@ -61,6 +61,15 @@ class ExtensionLink:
         if workspace := (await self._request("join", config)).get("workspacePath"):
             self.workspace = Path(workspace)
 
+    async def others_loaded(self) -> None:
+        """Another extension's dialog may follow ours, and no message is taken until it has been answered."""
+        with suppress(Refusal):
+            while True:
+                listed = (await self.call("extensions.list")).get("extensions", ())
+                if all(each.get("status") != "starting" for each in listed):
+                    return
+                await anyio.sleep(0.05)
+
     async def read(self, listener: Listener, group: TaskGroup) -> None:
         lines = BufferedByteReceiveStream(self._stream)
         try:
@@ -102,7 +111,7 @@ class ExtensionLink:
 
 
 class _Screen:
-    """Drains the terminal, and answers the dialogs that come before the extension has joined."""
+    """Drains the terminal, and answers the dialogs that come before all extensions have loaded."""
 
     def __init__(self) -> None:
         self.is_starting = True
@@ -177,6 +186,7 @@ async def connect(
                 except Refusal as refusal:
                     problem = f"The Copilot CLI refused our extension: {refusal}"
                     raise AgentError("other", problem) from refusal
+                await link.others_loaded()
             if limit.cancelled_caught:
                 log.warning("The Copilot CLI's screen: %s", screen.text[-2000:])
                 raise AgentError("other", "The Copilot CLI did not load our extension. Try the SDK engine.")
