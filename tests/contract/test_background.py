@@ -72,5 +72,5 @@ def test_a_background_subagent_outlasts_a_steer_and_can_be_stopped(stage):
 
     chat.request("oar/task/stop", taskId=task["id"])
     chat.until(lambda: status(chat, task) == "stopped")
-    assert chat.item(task["itemId"])["status"] == "stopped"
+    chat.until(lambda: chat.item(task["itemId"])["status"] == "stopped")
     rest(chat)

@@ -132,9 +132,20 @@ class Window:
         self.quick_open(f">{title}", title)
 
     def quick_open(self, typed, label):
-        self.page.locator(".command-center-center").click()
-        self.quick_box.fill(typed)
-        self.choose(label)
+        """Starts again if the entry does not come: a workbench that is still loading can leave the list stale."""
+
+        def attempt():
+            self.page.locator(".command-center-center").click()
+            self.quick_box.fill(typed)
+            for _ in range(100):
+                if self.quick_input.evaluate(CHOOSE, label):
+                    return True
+                self.page.wait_for_timeout(50)
+            if self.quick_box.is_visible():
+                self.quick_box.press("Escape")
+            return False
+
+        self.until(attempt)
 
     def choose(self, label):
         """Picks an entry of the open quick pick."""
