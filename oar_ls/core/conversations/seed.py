@@ -1,6 +1,6 @@
-"""Telling a fresh agent session what has happened so far.
+"""Telling an agent what it has missed: all that has happened so far, or the moments before a crash.
 
-`/compact`, Fork, Continue with… and a lost session all come down to this.
+`/compact`, Fork, Continue with… and a lost session all come down to a seed.
 """
 
 from collections.abc import Iterable, Iterator
