@@ -103,6 +103,18 @@ def test_two_servers_racing_at_the_cap_start_nothing_past_it(home):
     windows[0].create("claude-api").run("under the new cap")
 
 
+def test_the_call_that_reaches_the_cap_is_the_last(home):
+    home.add("claude-api")
+    client = home.connect()
+    configure(client, "claude-api", monthlyCapUsd=0.1, model="claude-opus-4-8")
+    (home.folder / "notes").write_text("quick to read")
+    chat = client.create("claude-api")
+    steps = Tokens(40_000, 10), Read("notes"), Say("Past the cap.")
+    message = chat.send(home.script.on("spend twenty cents", *steps))
+    assert chat.ended(message)["failure"]["code"] == "capReached"
+    assert len(home.script.seen) == 1
+
+
 def test_deepseek_has_its_balance_its_own_prices_and_a_way_to_top_up(home):
     rig = home.add("deepseek")
     client = home.connect()

@@ -74,10 +74,13 @@ def test_stop_closes_a_pending_card(stage):
     chat, made = stage.chat(), stage.file()
     message = chat.send(stage.cue(Shell(f"touch {made.name}")))
     card = chat.card()
+    calls = len(stage.script.seen)
     chat.request("oar/turn/stop")
     assert chat.ended(message)["status"] == "stopped"
     assert chat.item(card["id"])["status"] == "expired"
-    assert chat.reply(chat.run(stage.cue(Say("Still here.")))) == "Still here."
+    cue = stage.cue(Say("Still here."))
+    assert chat.reply(chat.run(cue)) == "Still here."
+    assert all(cue in seen.text for seen in stage.script.seen[calls:]), "the model was called after Stop"
     assert not made.exists()
 
 

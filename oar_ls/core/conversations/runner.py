@@ -36,6 +36,10 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 log = logging.getLogger(__name__)
 
+_REFUSAL_SECONDS = 2
+"""How long a stopped turn's answers are kept back. One that overtook Stop would be taken to the model, at a price.
+They go in the end, as some agents cannot stop while they wait for one."""
+
 
 class Runner:
     def __init__(
@@ -204,11 +208,15 @@ class Runner:
     async def decide(self, request: Request[T]) -> T:
         while self.turn and self.turn.over:
             await self.turn_closed()
+        turn = self.turn
         decision: Any
         if isinstance(request, Permission):
             decision = await self._permit(request.call)
         elif isinstance(request, Questions):
             decision = await self._ask(request)
+        if turn and turn.stopped and turn is self.turn:
+            with anyio.move_on_after(_REFUSAL_SECONDS):
+                await self.turn_closed()
         return cast("T", decision)
 
     async def _permit(self, call: ToolCall) -> Verdict:
@@ -225,6 +233,7 @@ class Runner:
                 await self.turn.snapshot(call)
             elif verdict.allowed and ruling.writes and (tracker := self.tracking.open()):
                 await tracker.before(call)
+        self.enforce_cap()
         verdict = (turn and turn.refusal) or verdict
         if not verdict.allowed:
             self.transcriber.tool_denied(call)
