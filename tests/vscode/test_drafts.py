@@ -112,3 +112,23 @@ def test_a_half_answered_card_and_a_half_edited_message_outlast_a_look_at_anothe
     expect(chat.field("Another answer")).to_have_value("Larch")
     expect(chat.message).to_have_value("Then varnish twice")
     chat.stop()
+
+
+def test_a_half_answered_card_and_a_half_edited_message_outlast_a_reload(window, chat, stage):
+    chat.send(stage.cue(Ask("Which wood?", ["Ash", "Spruce"], multiple=True), Say("Noted.")))
+    chat.role("checkbox", name="Ash").check()
+    chat.field("Another answer").fill("Larch")
+    chat.send("Then varnish")
+    chat.button("Edit Message").click()
+    chat.field("Waiting message").fill("Then varnish twice")
+
+    window.reload()
+    expect(chat.role("checkbox", name="Ash")).to_be_checked()
+    expect(chat.field("Another answer")).to_have_value("Larch")
+    expect(chat.field("Waiting message")).to_have_value("Then varnish twice")
+    chat.button("Save Message").click()
+    expect(chat.find(".waiting")).to_have_text("Then varnish twice")
+    chat.button("Submit").click()
+    expect(chat.replies).to_have_count(2)
+    expect(chat.message).to_have_value("")
+    assert "Ash, Larch" in stage.script.heard("Then varnish twice")[-1].text

@@ -29,6 +29,12 @@ export interface ServerStatus {
 
 export type Output = { itemId: string } | { taskId: string };
 
+export interface WebviewState {
+  view?: View;
+  /** What was typed outside the composer, by where it was typed, oldest first. */
+  typed?: [string, unknown][];
+}
+
 export interface DraftContent {
   text: string;
   attachments: Attachment[];

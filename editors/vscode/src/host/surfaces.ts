@@ -1,7 +1,7 @@
 /** Which webview shows what: the side bar's chat, chats in tabs, and the settings and usage pages. */
 
 import * as vscode from "vscode";
-import type { ToWebview, View } from "../bridge";
+import type { ToWebview, View, WebviewState } from "../bridge";
 import type { ChatIntent, Conversation, EventParams } from "../protocol.gen";
 import { report } from "./actions";
 import type { App } from "./app";
@@ -11,7 +11,9 @@ import { Surface } from "./surface";
 const LAST_CHAT = "lastChat";
 const PAGE_TITLES = { settings: "Oar Providers", usage: "Oar Usage" };
 
-export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanelSerializer<View | undefined> {
+export class Surfaces
+  implements vscode.WebviewViewProvider, vscode.WebviewPanelSerializer<WebviewState | undefined>
+{
   private readonly all = new Set<Surface>();
   private sideBar = Promise.withResolvers<Surface>();
   private side?: Surface;
@@ -45,8 +47,8 @@ export class Surfaces implements vscode.WebviewViewProvider, vscode.WebviewPanel
     void this.restore(surface).finally(() => this.sideBar.resolve(surface));
   }
 
-  deserializeWebviewPanel(panel: vscode.WebviewPanel, view: View | undefined): Promise<void> {
-    if (view) this.addTab(panel).show(view);
+  deserializeWebviewPanel(panel: vscode.WebviewPanel, state: WebviewState | undefined): Promise<void> {
+    if (state?.view) this.addTab(panel).show(state.view);
     else panel.dispose();
     this.app.server.connect().catch(() => undefined);
     return Promise.resolve();

@@ -13,17 +13,25 @@ import {
   type ToHost,
   type ToWebview,
   type View,
+  type WebviewState,
 } from "../bridge";
 
 type Message<T extends ToWebview["type"]> = Extract<ToWebview, { type: T }>;
 
-const vscode = acquireVsCodeApi<View>();
+const vscode = acquireVsCodeApi<WebviewState>();
 const post = (message: ToHost) => vscode.postMessage(message);
 const pending = new Map<number, PromiseWithResolvers<unknown>>();
 let nextId = 0;
 
 export const view = signal<View>();
 export const status = signal<ServerStatus>({ starts: 0 });
+
+/** What VS Code gives back to this webview after a reload. */
+export const kept = (): WebviewState => vscode.getState() ?? {};
+
+export function keep(change: WebviewState): void {
+  vscode.setState({ ...kept(), ...change });
+}
 
 export function call<N extends keyof Calls>(
   name: N,
@@ -67,7 +75,10 @@ export function connect(): void {
     pending.delete(id);
   });
   listen("status", (message) => (status.value = message.status));
-  listen("view", (message) => (view.value = vscode.setState(message.view)));
+  listen("view", (message) => {
+    view.value = message.view;
+    keep({ view: message.view });
+  });
   // Whatever a button fails with is shown by the editor, so handlers need no catch of their own.
   window.addEventListener("unhandledrejection", (event) => void call("report", describe(event.reason)));
   for (const name of ["focus", "blur"])

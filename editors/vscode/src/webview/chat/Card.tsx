@@ -11,11 +11,16 @@ import { useRemembered } from "../ui/hooks";
 import { onEnter } from "../ui/keys";
 import { Markdown } from "../ui/Markdown";
 import { useChat } from "./chat";
-import { inWords, Questions, type Answers } from "./Questions";
+import { inWords, Questions, type Answer, type Answers } from "./Questions";
 import type { ItemProps } from "./Row";
 import { ToolInput } from "./Tool";
 
 const ICONS: Record<Card["type"], string> = { approval: "shield", question: "question", plan: "checklist" };
+
+interface Typed {
+  comment?: string;
+  answers?: [string, Answer][];
+}
 
 interface BodyProps {
   item: Item;
@@ -28,8 +33,12 @@ export function CardView({ item }: ItemProps): JSX.Element {
   const chat = useChat();
   const element = useRef<HTMLElement>(null);
   // Held here, as what was typed outlives a card that expires.
-  const [comment, setComment] = useRemembered(`${item.id} comment`, "");
-  const [answers, setAnswers] = useRemembered<Answers>(`${item.id} answers`, new Map());
+  const [typed, setTyped] = useRemembered<Typed>(item.id);
+  const comment = typed?.comment ?? "";
+  const answers: Answers = new Map(typed?.answers);
+  const setComment = (comment: string) => setTyped({ comment });
+  const setAnswers = (answers: Answers) => setTyped({ answers: [...answers] });
+  useEffect(() => void (item.status === "answered" && typed && setTyped()), [item.status]);
   useSignalEffect(() => {
     if (chat.focus.value !== "card" || !element.current) return;
     chat.detail.value = undefined;
@@ -39,7 +48,14 @@ export function CardView({ item }: ItemProps): JSX.Element {
 
   const card = item.card!;
   if (item.status !== "pending")
-    return <Closed item={item} card={card} typed={comment || inWords(card.questions, answers)} />;
+    return (
+      <Closed
+        item={item}
+        card={card}
+        typed={comment || inWords(card.questions, answers)}
+        forget={() => setTyped()}
+      />
+    );
   const body = { item, card, comment, setComment };
   return (
     <section ref={element} class={`open-card ${card.type}`} aria-label={card.title} tabIndex={-1}>
@@ -147,11 +163,17 @@ function PlanBoard({ item, card, comment, setComment }: BodyProps): JSX.Element 
   );
 }
 
-function Closed({ item, card, typed }: { item: Item; card: Card; typed: string }): JSX.Element {
+interface ClosedProps {
+  item: Item;
+  card: Card;
+  typed: string;
+  forget: () => void;
+}
+
+function Closed({ item, card, typed, forget }: ClosedProps): JSX.Element {
   const chat = useChat();
-  const [sent, setSent] = useRemembered(`${item.id} sent`, false);
   const outcome = card.outcome ?? (item.status === "expired" ? "Expired" : "Answered");
-  const send = () => chat.draft.take({ text: typed, attachments: [] }).then(() => setSent(true));
+  const send = () => chat.draft.take({ text: typed, attachments: [] }).then(forget);
   return (
     <>
       <Fold
@@ -176,7 +198,7 @@ function Closed({ item, card, typed }: { item: Item; card: Card; typed: string }
         ))}
         <p class="plain muted">{outcome}</p>
       </Fold>
-      {item.status === "expired" && typed && !sent && (
+      {item.status === "expired" && typed && (
         <div class="open-card">
           <p class="muted">This card has expired. You had written:</p>
           <p class="plain">{typed}</p>

@@ -5,6 +5,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { count } from "../../format";
 import type { Item, Task, Todo } from "../../protocol.gen";
 import { Button, Fold, Icon, IconButton } from "../ui/controls";
+import { useRemembered } from "../ui/hooks";
 import { isComposing, onEnter } from "../ui/keys";
 import { useChat } from "./chat";
 import { Headline } from "./Tool";
@@ -129,9 +130,9 @@ export function Queue(): JSX.Element | null {
 
 function Waiting({ item, index, last }: { item: Item; index: number; last: boolean }): JSX.Element {
   const chat = useChat();
-  const [editing, setEditing] = useState(false);
   const itemId = item.id;
-  if (editing) return <Editing item={item} close={() => setEditing(false)} />;
+  const [wording, setWording] = useRemembered<string>(itemId);
+  if (wording !== undefined) return <Editing item={item} wording={wording} setWording={setWording} />;
   return (
     <div class="line waiting">
       <span class="grow clip" title={item.text}>
@@ -150,7 +151,7 @@ function Waiting({ item, index, last }: { item: Item; index: number; last: boole
         disabled={last}
         onClick={() => chat.request("oar/queue/move", { itemId, index: index + 1 })}
       />
-      <IconButton icon="edit" label="Edit Message" onClick={() => setEditing(true)} />
+      <IconButton icon="edit" label="Edit Message" onClick={() => setWording(item.text)} />
       <IconButton
         icon="close"
         label="Cancel Message"
@@ -160,19 +161,29 @@ function Waiting({ item, index, last }: { item: Item; index: number; last: boole
   );
 }
 
-function Editing({ item, close }: { item: Item; close: () => void }): JSX.Element {
+interface EditingProps {
+  item: Item;
+  wording: string;
+  /** With nothing, it ends the edit. */
+  setWording: (text?: string) => void;
+}
+
+function Editing({ item, wording, setWording }: EditingProps): JSX.Element {
   const chat = useChat();
   const field = useRef<HTMLTextAreaElement>(null);
   const [original] = useState(item.text);
-  const text = useRef(original);
+  const text = useRef(wording);
   useLayoutEffect(() => {
     field.current?.focus();
     // The message can be delivered, or the chat left, in the middle of an edit. The new wording then goes to the composer.
-    return () => void (text.current !== original && chat.draft.append(text.current));
+    return () => {
+      if (text.current !== original) chat.draft.append(text.current);
+      setWording();
+    };
   }, []);
   const finish = () => {
     text.current = original;
-    close();
+    setWording();
   };
   const save = () => chat.request("oar/queue/edit", { itemId: item.id, text: text.current }).then(finish);
   const keyDown = (event: KeyboardEvent) =>
@@ -183,8 +194,8 @@ function Editing({ item, close }: { item: Item; close: () => void }): JSX.Elemen
         ref={field}
         aria-label="Waiting message"
         rows={1}
-        defaultValue={original}
-        onInput={(event) => (text.current = event.currentTarget.value)}
+        value={wording}
+        onInput={(event) => setWording((text.current = event.currentTarget.value))}
         onKeyDown={keyDown}
       />
       <IconButton icon="check" label="Save Message" onClick={save} />

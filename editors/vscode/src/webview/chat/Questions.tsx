@@ -8,7 +8,7 @@ import { Button, Note } from "../ui/controls";
 import { onEnter } from "../ui/keys";
 import { useChat } from "./chat";
 
-interface Answer {
+export interface Answer {
   picked: string[];
   text: string;
 }

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Topic } from "../../bridge";
-import { status, useMessage } from "../host";
+import { keep, kept, status, useMessage } from "../host";
 
 /** The newest answer of `load`, asked again when `inputs` or `topic` change or the server restarts. */
 export function useFetched<T>(load: () => Promise<T>, inputs: unknown[], topic?: Topic): T | undefined {
@@ -14,13 +14,15 @@ export function useFetched<T>(load: () => Promise<T>, inputs: unknown[], topic?:
   return result?.value;
 }
 
-const remembered = new Map<string, unknown>();
+const MOST_REMEMBERED = 50;
 
-/** State that outlives its component, so what was typed is still there after a look at another chat. */
-export function useRemembered<T>(key: string, initial: T): [T, (value: T) => void] {
-  const [value, setValue] = useState(() => (remembered.get(key) as T | undefined) ?? initial);
-  const remember = (next: T) => {
-    remembered.set(key, next);
+/** State, as JSON, that outlives a look at another chat and a reload. Setting it to nothing forgets it. */
+export function useRemembered<T>(key: string): [T | undefined, (value?: T) => void] {
+  const [value, setValue] = useState(() => new Map(kept().typed).get(key) as T | undefined);
+  const remember = (next?: T) => {
+    const typed = kept().typed?.filter(([other]) => other !== key) ?? [];
+    if (next !== undefined) typed.push([key, next]);
+    keep({ typed: typed.slice(-MOST_REMEMBERED) });
     setValue(next);
   };
   return [value, remember];
