@@ -204,6 +204,18 @@ def test_a_vendors_command_runs(stage):
     assert "Context Usage" in chat.reply(chat.run("/context"))
 
 
+def test_a_vendors_command_after_a_crash_leaves_the_last_moments_to_the_next_message(stage):
+    chat, hold = stage.new_chat(), Hold()
+    message = chat.send(stage.cue(Say("Halfway"), hold))
+    chat.until(lambda: "Halfway" in chat.reply() and chat.item(message)["status"] == "delivered")
+    stage.kill_agents()
+    chat.ended(message)
+    hold.release()
+    assert "Context Usage" in chat.reply(chat.run("/context"))
+    chat.run(cue := stage.cue(Say("Fine.")))
+    assert "Assistant: Halfway" in stage.script.heard(cue)[-1].text.partition("<last-moments>")[2]
+
+
 def test_deepseek_never_asks_for_a_claude_model(stage):
     task = {
         "description": "Help",

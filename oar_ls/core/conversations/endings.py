@@ -64,7 +64,7 @@ def mark_interrupted(runner: "Runner") -> None:
             runner.queue.give_back(message)
         if record.turn and is_live(record.turn):
             runner.queue.hold()
-            record.remember(cut_off=True)
+            record.remember(cut_off_at=record.memory.cut_off_at or now())
             error = AgentError("crashed", "The server that was running this turn has ended.")
             _write_end(runner, record.turn.id, "interrupted", error)
 

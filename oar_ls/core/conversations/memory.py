@@ -13,8 +13,8 @@ class Memory:
     """The adapter's token for the session."""
     primed: bool = False
     """The session knows the conversation so far. Until then, a prompt carries a seed."""
-    cut_off: bool = False
-    """The session ended abruptly, and may not have saved its last moments. The next prompt repeats them."""
+    cut_off_at: int | None = None
+    """When the session ended abruptly. It may not have saved its last moments, so a prompt has to repeat them."""
     prefix: str = ""
     """Makes the session's ids unique within the conversation."""
     commands: list[Choice] = field(factory=list)

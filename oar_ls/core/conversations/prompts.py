@@ -65,7 +65,8 @@ def build_prompt(
 def _missed(record: Record) -> str:
     if not record.memory.primed:
         return seed(record.history)
-    return recap(record.history) if record.memory.cut_off and record.conversation.capabilities.local else ""
+    at = record.memory.cut_off_at
+    return recap(record.history, at) if at and record.conversation.capabilities.local else ""
 
 
 def _joined(parts: list[str]) -> str:

@@ -191,7 +191,7 @@ class Runner:
         self._held.clear()
         self.dismiss_agent()
         if error.code == "crashed":
-            self.record.remember(cut_off=True)
+            self.record.remember(cut_off_at=self.record.memory.cut_off_at or now())
         if self.turn:
             self.turn.abandon(error)
 

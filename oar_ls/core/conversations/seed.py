@@ -24,22 +24,23 @@ def seed(history: History) -> str:
     )
 
 
-def recap(history: History) -> str:
+def recap(history: History, cut_off_at: int) -> str:
     """For a session that was cut off. Agents save theirs a little late, and resume without a word of the loss."""
-    text = _record(_last_moments(history))
+    text = _record(_last_moments(history, cut_off_at))
     return text and (
         "This session was cut off, and may have lost its last moments. Here they are, for background only: "
         f"do not redo what they describe.\n\n<last-moments>\n{text}\n</last-moments>"
     )
 
 
-def _last_moments(history: History) -> Iterator[Item]:
-    newest = None
+def _last_moments(history: History, cut_off_at: int) -> Iterator[Item]:
+    last = None
     for item in filter(_entry, history.newest_first()):
         yield item
-        newest = newest or item.created_at
-        if newest - item.created_at > _UNSAVED_MS:
-            return
+        if item.created_at <= cut_off_at:
+            last = last or item.created_at
+            if last - item.created_at > _UNSAVED_MS:
+                return
 
 
 def _record(newest_first: Iterable[Item]) -> str:

@@ -63,6 +63,8 @@ class LiveTurn:
         self._heard_at = now()
         self._delivered = opener is None
         self._messages: dict[str, str] = {}
+        self._catching_up: str | None = None
+        """The prompt that tells the agent what it has missed. A vendor's command has no room for that."""
         self._steers: list[Item] = []
         self._session: Session | None = None
         self._scope = anyio.CancelScope()
@@ -101,7 +103,9 @@ class LiveTurn:
         self._delivered = True
         message = self._record.item(self._messages.pop(prompt_id, ""))
         with self._record.change():
-            self._record.remember(primed=True, cut_off=False)
+            self._record.remember(primed=True)
+            if prompt_id == self._catching_up:
+                self._record.remember(cut_off_at=None)
             if message and isinstance(self.opener, Item) and message.id == self.opener.id:
                 self._record.put(message, status="delivered")
             elif message:
@@ -242,6 +246,8 @@ class LiveTurn:
 
     def _prompt(self, message: Item | str, *, opens_turn: bool) -> Prompt:
         prompt = build_prompt(self._services, self._record, message, self.mode, opens_turn=opens_turn)
+        if opens_turn and prompt.verbatim:
+            self._catching_up = prompt.id
         if isinstance(message, Item):
             self._messages[prompt.id] = message.id
         return prompt
