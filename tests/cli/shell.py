@@ -30,7 +30,11 @@ class Terminal:
 
     def __init__(self, home, *arguments, command=OAR_LS):
         self._keys, device = pty.openpty()
-        login = "import os, sys; os.login_tty(0); os.execvp(sys.argv[1], sys.argv[1:])"
+        login = (
+            "import os, signal, sys; os.login_tty(0);"
+            "signal.signal(signal.SIGINT, signal.SIG_DFL);"  # A run in the background hands it down ignored.
+            "os.execvp(sys.argv[1], sys.argv[1:])"
+        )
         self.process = subprocess.Popen(
             [sys.executable, "-Sc", login, *command, *arguments],
             stdin=device,

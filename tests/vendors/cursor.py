@@ -12,7 +12,6 @@ import json
 import queue
 import shutil
 import uuid
-from collections import defaultdict
 
 from tests.vendors.cursor_tools import Tools
 from tests.vendors.cursor_wire import Fields, message
@@ -52,16 +51,16 @@ class CursorHandler(Handler):
         body = self.read_body()
         if self.headers.get("Content-Encoding") == "gzip":
             body = gzip.decompress(body)
-        inboxes = self.server.rig.inboxes
+        inbox = self.server.rig.inbox
         if self.path.endswith("/exchange_user_api_key"):
             if self.accepts_key():
                 self.send_json({"accessToken": self.key})
         elif self.path.endswith("/RunSSE"):
-            Run(self, inboxes[Fields(body[5:]).text(1)]).serve()
+            Run(self, inbox(Fields(body[5:]).text(1))).serve()
         else:
             if self.path.endswith("/BidiAppend"):
                 sent = Fields(body)
-                inboxes[sent.at(2).text(1)].put(Fields(sent.raw(4) or bytes.fromhex(sent.text(1))))
+                inbox(sent.at(2).text(1)).put(Fields(sent.raw(4) or bytes.fromhex(sent.text(1))))
             self._start(200, {"Content-Type": "application/proto", "Content-Length": 0})
 
     def accepts_key(self):
@@ -171,8 +170,12 @@ class CursorRig(Rig):
     key = "key_made_up_for_cursor_0123456789"
 
     def __init__(self, script):
-        self.inboxes = defaultdict(queue.Queue)
+        self._inboxes = {}
         super().__init__(script)
+
+    def inbox(self, run):
+        """Two threads ask for a new run's at once, and a `defaultdict` could give each its own."""
+        return self._inboxes.setdefault(run, queue.Queue())
 
     def install(self, home):
         home.env["CURSOR_BACKEND_URL"] = self.url
