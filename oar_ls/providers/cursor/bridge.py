@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _BUNDLE = Path(cursor_sdk.__file__).parent / "_vendor" / "bridge"
 _READY = b"cursor-sdk-bridge ready "
+_TOKEN = b"cursor-sdk-bridge token "
 _LINE_LIMIT = 64 * 2**20
 _START_LIMIT = 60
 _HOOK_LIMIT = 2_000_000
@@ -73,22 +74,19 @@ def _furnish(home: Path, mark: str) -> None:
 
 
 async def _ready(errors: BufferedByteReceiveStream) -> Json:
-    line = b""
+    line = token = b""
     with anyio.move_on_after(_START_LIMIT), suppress(anyio.IncompleteRead):
         while not line.startswith(_READY):
             line = await errors.receive_until(b"\n", _LINE_LIMIT)
+            if line.startswith(_TOKEN):
+                line, token = b"", line.removeprefix(_TOKEN)
             log.debug("Cursor: %r", line)
-        discovery: Json = json.loads(line.removeprefix(_READY))
-        return discovery
+        return {**json.loads(line.removeprefix(_READY)), "authToken": token.decode()}
     raise AgentError("other", f"Cursor's bridge did not start. {line.decode(errors='replace')}")
 
 
 def _client(discovery: Json, stack: AsyncExitStack) -> cursor_sdk.AsyncClient:
-    """The token's file is deleted, so that the agent's shell cannot read it and give the bridge orders."""
     endpoint = cursor_sdk.BridgeEndpoint.from_discovery(discovery)
-    token = Path(discovery["authTokenFile"])
-    token.unlink()
-    token.parent.rmdir()
     http = httpx.AsyncClient(trust_env=False)
     # Without the last option the SDK refuses to cancel a run. Every call that takes a key is given ours.
     client = cursor_sdk.AsyncClient(

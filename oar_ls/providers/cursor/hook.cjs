@@ -7,6 +7,7 @@
 
 const children = require("node:child_process");
 const { EventEmitter } = require("node:events");
+const fs = require("node:fs");
 const { syncBuiltinESMExports } = require("node:module");
 const os = require("node:os");
 const readline = require("node:readline");
@@ -60,6 +61,15 @@ children.spawn = function (command, args, options) {
   return isHook ? askServer(options.signal) : spawn.apply(this, arguments);
 };
 os.homedir = () => home;
+
+// The bridge would hand over its token in a file, where an agent's shell could read it and give the bridge orders.
+const { mkdtempSync, writeFileSync } = fs;
+fs.mkdtempSync = (prefix, ...rest) =>
+  String(prefix).endsWith("cursor-sdk-bridge-") ? mark : mkdtempSync(prefix, ...rest);
+fs.writeFileSync = (path, data, ...rest) =>
+  String(path).startsWith(mark)
+    ? void process.stderr.write(`\ncursor-sdk-bridge token ${data}\n`)
+    : writeFileSync(path, data, ...rest);
 syncBuiltinESMExports();
 
 // Node sends HTTP/1.1 through a proxy, but not HTTP/2, which the agent would use.

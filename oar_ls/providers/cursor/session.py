@@ -47,6 +47,7 @@ class CursorSession:
         """Set while a turn is open."""
         self._run: sdk.AsyncRun | None = None
         self._stopping = False
+        self._cancelling = anyio.Lock(fast_acquire=True)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
@@ -92,9 +93,10 @@ class CursorSession:
 
     async def interrupt(self) -> None:
         self._stopping = True
-        if self._run:
-            with suppress(sdk.CursorSDKError):
-                await self._run.cancel()
+        if run := self._run:
+            async with self._cancelling:
+                with suppress(sdk.CursorSDKError):
+                    await run.cancel()
         self._waits.withdraw()
 
     async def _turn(self, prompt: Prompt) -> None:
@@ -151,7 +153,7 @@ class CursorSession:
 
     async def _on_hook(self, request: Json) -> Json:
         if not (stream := self._stream) or self._stopping:
-            return {"permission": "deny", "user_message": "The turn has ended."}
+            return await self._deny("The turn has ended.")
         arguments, changed = request.get("tool_input") or {}, {}
         if str(path := arguments.get("file_path", "")).startswith("~"):
             # The bridge would look in the home folder that we gave it.
@@ -166,10 +168,11 @@ class CursorSession:
         if verdict and verdict.allowed:
             stream.allowed(call)
             return {"permission": "allow", **changed}
-        return {
-            "permission": "deny",
-            "user_message": verdict.reason if verdict else "The call was not approved.",
-        }
+        return await self._deny(verdict.reason if verdict else "The call was not approved.")
+
+    async def _deny(self, reason: str) -> Json:
+        async with self._cancelling:  # A refusal that overtook Stop would be taken to the model.
+            return {"permission": "deny", "user_message": reason}
 
     def _emit(self, updates: Iterable[Update]) -> None:
         for update in updates:
