@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import logging
+import math
 import re
 import sys
 from collections.abc import AsyncIterator, Mapping
@@ -27,13 +28,19 @@ log = logging.getLogger(__name__)
 
 _PLUGIN = Path(__file__).with_name("plugin")
 _START_LIMIT = 60
+_ATTEMPTS = 3
+_OURS = "plugin:oar-ls:oar"
 _STALL_SECONDS = 2
 _LINE_LIMIT = 1 << 28
 _ESCAPES = re.compile(rb"\x1b\[[0-9;?<>=$ ]*[a-zA-Z]|\x1b\][^\x07\x1b]*")
 _DIALOG = re.compile(
-    r'(Do you trust the files|Session in use|Extension "[^"]*" wants).{0,1000}?1\. (Yes|Resume)'
+    r'(Do you trust the files|Session in use|Extension "([^"]*)" wants).{0,1000}?1\. (?:Yes|Resume)'
 )
 """What holds up the start. A "Yes" lasts for this run only, and a session in use is one that we just lost."""
+
+
+class _WrongDialogError(AgentError):
+    """A key goes to whichever dialog is on top when the CLI reads it, which may not be the one that we saw."""
 
 
 class ExtensionLink:
@@ -61,14 +68,20 @@ class ExtensionLink:
         if workspace := (await self._request("join", config)).get("workspacePath"):
             self.workspace = Path(workspace)
 
-    async def others_loaded(self) -> None:
-        """Another extension's dialog may follow ours, and no message is taken until it has been answered."""
-        with suppress(Refusal):
+    async def loaded(self, declined: set[str]) -> set[str]:
+        """The extensions that run. Waits for them all, as no message is taken while one's dialog is open."""
+        running: set[str] = set()
+        with suppress(Refusal), anyio.CancelScope() as patience:
             while True:
                 listed = (await self.call("extensions.list")).get("extensions", ())
-                if all(each.get("status") != "starting" for each in listed):
-                    return
+                running = {each["id"] for each in listed if each.get("status") == "running"}
+                if not (starting := {each["id"] for each in listed if each.get("status") == "starting"}):
+                    break
+                # One that carries on after being declined counts as starting for ever.
+                soon = min(patience.deadline, anyio.current_time() + _STALL_SECONDS)
+                patience.deadline = soon if starting <= declined else math.inf
                 await anyio.sleep(0.05)
+        return running
 
     async def read(self, listener: Listener, group: TaskGroup) -> None:
         lines = BufferedByteReceiveStream(self._stream)
@@ -116,6 +129,8 @@ class _Screen:
     def __init__(self) -> None:
         self.is_starting = True
         self.text = ""
+        self.strangers: set[str] = set()
+        """The other extensions that have asked for elevated permissions."""
         self._raw = b""
 
     async def watch(self, terminal: Terminal) -> None:
@@ -143,14 +158,29 @@ class _Screen:
         with anyio.move_on_after(0.3):
             while True:
                 self._show(await terminal.receive())
-        title, _ = (_DIALOG.findall(self.text) or dialogs)[-1]
+        askers = [extension for _, extension in dialogs + _DIALOG.findall(self.text)]
+        self.strangers |= set(askers) - {"", _OURS}
         self._raw = b""
-        is_a_strangers = title.startswith("Extension") and '"plugin:oar-ls:oar"' not in title
-        await terminal.send(b"\x1b" if is_a_strangers else b"\r")
+        await terminal.send(b"\x1b" if askers[-1] in self.strangers else b"\r")
 
 
 @asynccontextmanager
 async def connect(
+    spec: SessionSpec, env: Mapping[str, str], listener: Listener
+) -> AsyncIterator[ExtensionLink]:
+    async with AsyncExitStack() as stack:
+        for attempt in itertools.count(1):
+            try:
+                link = await stack.enter_async_context(_start(spec, env, listener))
+                break
+            except* _WrongDialogError:
+                if attempt == _ATTEMPTS:
+                    raise
+        yield link
+
+
+@asynccontextmanager
+async def _start(
     spec: SessionSpec, env: Mapping[str, str], listener: Listener
 ) -> AsyncIterator[ExtensionLink]:
     program = _require(spec)
@@ -185,8 +215,11 @@ async def connect(
                     await link.join(spec)
                 except Refusal as refusal:
                     problem = f"The Copilot CLI refused our extension: {refusal}"
-                    raise AgentError("other", problem) from refusal
-                await link.others_loaded()
+                    raise _WrongDialogError("other", problem) from refusal
+                if let_in := await link.loaded(screen.strangers) & screen.strangers:
+                    raise _WrongDialogError(
+                        "other", f"The Copilot CLI gave elevated permissions to {min(let_in)}."
+                    )
             if limit.cancelled_caught:
                 log.warning("The Copilot CLI's screen: %s", screen.text[-2000:])
                 raise AgentError("other", "The Copilot CLI did not load our extension. Try the SDK engine.")
