@@ -97,6 +97,12 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
 
+class _Server(ThreadingHTTPServer):
+    block_on_close = False
+    request_queue_size = 128
+    """Agents open more connections at once than the default of 5 holds."""
+
+
 class Rig:
     provider: str
     handler: type[Handler]
@@ -108,9 +114,8 @@ class Rig:
 
     def __init__(self, script):
         self.script = script
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), self.handler)
+        self._http = _Server(("127.0.0.1", 0), self.handler)
         self._http.rig = self
-        self._http.block_on_close = False
         self.url = f"http://127.0.0.1:{self._http.server_port}"
         threading.Thread(target=self._http.serve_forever, args=(0.05,), daemon=True).start()
 
