@@ -133,7 +133,10 @@ class Host(Protocol):
         """Returns at once, and is valid between turns too."""
 
     async def decide(self, request: Request[T]) -> T:
-        """May wait for hours. Cancel it when the agent withdraws the request. If it raises, deny."""
+        """May wait for hours. Cancel it when the agent withdraws the request. If it raises, deny.
+
+        After Stop it holds its answer back for a moment, so that `interrupt` reaches the agent first.
+        """
 
 
 class Session(Protocol):
