@@ -205,9 +205,11 @@ def test_a_vendors_command_runs(stage):
 
 
 def test_a_vendors_command_after_a_crash_leaves_the_last_moments_to_the_next_message(stage):
-    chat, hold = stage.new_chat(), Hold()
+    chat, hold, sessions = stage.new_chat(), Hold(), stage.home.user / ".claude" / "projects"
+    chat.run(saved := stage.cue(Say("Noted.")))  # A session that was never saved is seeded instead.
+    until(lambda: any(saved.encode() in path.read_bytes() for path in sessions.glob("*/*.jsonl")))
     message = chat.send(stage.cue(Say("Halfway"), hold))
-    chat.until(lambda: "Halfway" in chat.reply() and chat.item(message)["status"] == "delivered")
+    chat.until(lambda: "Halfway" in chat.reply())
     stage.kill_agents()
     chat.ended(message)
     hold.release()
