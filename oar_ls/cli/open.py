@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import oar_ls
@@ -42,7 +43,8 @@ def _open_vscode(folder: Path) -> int:
     if f"oar-ls.oar@{oar_ls.__version__}" not in installed.split():
         print(f"Installing the extension with {program}...", file=sys.stderr)
         install_vscode([program])
-    return subprocess.call([program, str(folder)], env={**os.environ, "OAR_OPEN": str(folder)})
+    asked = {"OAR_OPEN": str(folder), "OAR_LAUNCH": uuid.uuid4().hex}
+    return subprocess.call([program, str(folder)], env=os.environ | asked)
 
 
 def _open_neovim(folder: Path) -> int:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import oar_ls as package
+from tests.accounts.scenes import write_program
 from tests.cli.shell import Terminal, oar_ls
 from tests.support import tools
 from tests.support.client import PATIENCE
@@ -87,6 +88,20 @@ def test_the_installed_extension_knows_its_server(installed, bare):
     assert done.returncode == 0, done.stderr
     recorded = json.loads((extensions / f"oar-ls.oar-{package.__version__}" / "server.json").read_text())
     assert recorded["command"][0] == str(installed[0].with_name("python"))
+
+
+def test_open_tells_vscode_which_launch_asks_for_the_chat(bare):
+    record = bare.root / "launches"
+    editor = f"""[ "$1" = --list-extensions ] && exec echo oar-ls.oar@{package.__version__}
+        echo "$1 $OAR_OPEN $OAR_LAUNCH" >> {record}"""
+    bare.env["PATH"] = os.pathsep.join(
+        [str(write_program(bare.root / "bin" / "code", editor).parent), os.defpath]
+    )
+    for _ in range(2):
+        assert oar_ls(bare, "open", "--editor", "vscode").returncode == 0
+    first, second = (line.split() for line in record.read_text().splitlines())
+    assert first[:2] == second[:2] == [str(bare.folder)] * 2
+    assert first[2] != second[2]
 
 
 def test_open_starts_neovim_with_the_chat(installed, bare):

@@ -66,6 +66,7 @@ def test_what_is_typed_while_the_server_is_down_is_kept(workbench, window, chat,
 
     window.reload()
     window.search(title)
+    expect(chat.message).to_be_hidden()
     window.choose(title)
     expect(chat.message).to_have_value("Typed in the dark")
     window.until(lambda: not workbench.kept("unsaved.txt", holding="Typed in the dark"))

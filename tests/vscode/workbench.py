@@ -16,7 +16,7 @@ from scripts import vsix
 from tests.accounts.scenes import write_program
 from tests.support import tools
 from tests.support.client import PATIENCE, until
-from tests.vscode.window import WEBVIEW, Window
+from tests.vscode.window import Window
 
 SETTINGS = {
     "chat.disableAIFeatures": True,
@@ -47,6 +47,7 @@ class Workbench:
         self.root = root
         self.home = home
         self.window = None
+        self._launched = False
         self._stack = ExitStack()
 
     def __enter__(self):
@@ -87,8 +88,9 @@ class Workbench:
             expect(self.window.chat.find("textarea, .blank button")).to_be_visible()
             if self.window.chat.button("Open Folder").is_visible():
                 return self.open(home, workspace=workspace, settings=settings)
-        if home is self.home:
-            expect(page.locator(WEBVIEW).first).to_be_visible()
+        if home is self.home and not self._launched:
+            expect(self.window.chat.message).to_be_focused()
+            self._launched = True
         self.window.show_chat()
         return self.window
 
@@ -133,6 +135,7 @@ class Workbench:
             "PATH": os.pathsep.join([str(tools.node().parent), os.defpath]),
             "EXTENSIONS_GALLERY": "{}",
             "OAR_OPEN": str(self.home.folder),
+            "OAR_LAUNCH": "first",
         }
         folders = ["--user-data-dir", self.root / "data", "--extensions-dir", self.root / "extensions"]
         vsix.build()

@@ -7,6 +7,8 @@ import { folders, samePath } from "./paths";
 import { CHANGE_SCHEME } from "./review";
 import { Tree } from "./tree";
 
+const LAST_LAUNCH = "lastLaunch";
+
 let running: App | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
@@ -37,8 +39,16 @@ export function activate(context: vscode.ExtensionContext): void {
 
   // Before any chat is shown, the server gives code actions and guards unsaved files from other windows' agents.
   if (folders().length) app.conversations.reload();
-  const asked = process.env.OAR_OPEN; // Set by `oar-ls open`.
-  if (asked && folders().some((folder) => samePath(folder, asked))) void app.surfaces.focus();
+  openIfAsked(app);
+}
+
+/** `oar-ls open` asks through the environment, which outlasts a reload, so each launch is answered once. */
+function openIfAsked({ context, surfaces }: App): void {
+  const { OAR_OPEN: asked, OAR_LAUNCH: launch } = process.env;
+  if (!asked || !folders().some((folder) => samePath(folder, asked))) return;
+  if (context.workspaceState.get(LAST_LAUNCH) === launch) return;
+  void context.workspaceState.update(LAST_LAUNCH, launch);
+  void surfaces.focus();
 }
 
 export async function deactivate(): Promise<void> {
