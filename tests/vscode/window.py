@@ -18,6 +18,15 @@ CHOOSE = """(widget, label) => {
     name?.click();
     return Boolean(name);
 }"""
+# In one step too, as VS Code hands a webview the keyboard some time after it was told to.
+TYPE = """(box, text) => {
+    box.focus();
+    box.select();
+    document.execCommand("insertText", false, text);
+}"""
+SETTLE = """async () => {
+    for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
+}"""
 TRANSFER = """(element, [type, name, mime, data]) => {
     const transfer = new DataTransfer();
     if (name) transfer.items.add(new File([Uint8Array.fromBase64(data)], name, { type: mime }));
@@ -39,6 +48,13 @@ class Webview:
 
     def field(self, label):
         return self.frame.get_by_label(label, exact=True)
+
+    def has_keyboard(self):
+        return self.find("body").evaluate("() => document.hasFocus()")
+
+    def settle(self):
+        """Lets the page do what it has put off until after it has drawn."""
+        self.find("body").evaluate(SETTLE)
 
 
 class ChatView(Webview):
@@ -136,7 +152,8 @@ class Window:
 
         def attempt():
             self.page.locator(".command-center-center").click()
-            self.quick_box.fill(typed)
+            self.quick_box.wait_for()
+            self.quick_box.evaluate(TYPE, typed)
             for _ in range(100):
                 if self.quick_input.evaluate(CHOOSE, label):
                     return True
@@ -158,7 +175,9 @@ class Window:
     def type_into(self, title, text):
         """Fills the quick pick or the input box that has this title."""
         expect(self.quick_input.locator(".quick-input-title")).to_have_text(title)
-        self.quick_box.fill(text)
+        expect(self.quick_box).to_be_editable()
+        self.quick_box.wait_for()
+        self.quick_box.evaluate(TYPE, text)
 
     def enter(self, title, text):
         self.type_into(title, text)

@@ -85,6 +85,7 @@ export type ToWebview =
   | { type: "event"; params: EventParams }
   | { type: "draft"; conversationId: string; change: Partial<DraftContent> }
   | { type: "intent"; intent: ChatIntent }
+  | { type: "revealed" }
   | { type: "focus"; target: "composer" | "card" }
   | { type: "plan"; itemId: string; text: string }
   | { type: "changed"; topic: Topic };

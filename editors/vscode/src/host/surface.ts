@@ -40,6 +40,12 @@ export class Surface {
   reveal(): void {
     if ("reveal" in this.frame) this.frame.reveal();
     else this.frame.show();
+    this.revealed();
+  }
+
+  /** VS Code now and then drops the keyboard on its way in. A page that has yet to load would take it too late. */
+  revealed(): void {
+    if (!this.held) this.post({ type: "revealed" });
   }
 
   post(message: ToWebview): void {

@@ -68,8 +68,7 @@ export class Surfaces
 
   /** Brings the current chat into view. */
   async focus(target: "composer" | "card" = "composer"): Promise<Surface> {
-    const surface = this.activeTab ?? (await this.revealSideBar());
-    surface.reveal();
+    const surface = await this.reveal(this.activeTab);
     surface.post({ type: "focus", target });
     return surface;
   }
@@ -81,9 +80,8 @@ export class Surfaces
   }
 
   async open(conversationId: string, itemId?: string): Promise<void> {
-    const surface = this.showing(conversationId)[0] ?? (await this.target());
+    const surface = await this.reveal(this.showing(conversationId)[0] ?? this.targetTab);
     this.showChat(surface, conversationId, itemId);
-    surface.reveal();
     surface.post({ type: "focus", target: "composer" });
   }
 
@@ -101,7 +99,7 @@ export class Surfaces
   }
 
   async newChat(folder: string): Promise<void> {
-    const surface = await this.target();
+    const surface = await this.reveal(this.targetTab);
     const conversation = await this.emptyChat(surface, folder);
     this.showChat(surface, conversation.id);
     surface.conversation = conversation;
@@ -121,8 +119,12 @@ export class Surfaces
     for (const surface of this.all) surface.post(message);
   }
 
-  private async revealSideBar(): Promise<Surface> {
+  /** The side bar's by default. The keyboard moves at once, never after a wait in which the user may have gone on. */
+  private async reveal(surface?: Surface): Promise<Surface> {
+    surface?.reveal();
+    if (surface) return surface;
     await vscode.commands.executeCommand("oar.chat.focus");
+    this.side?.revealed();
     return this.sideBar.promise;
   }
 
@@ -159,10 +161,10 @@ export class Surfaces
     return [...this.all].filter(({ conversationId, frame }) => conversationId && frame.visible);
   }
 
-  /** Where another conversation opens. */
-  private async target(): Promise<Surface> {
+  /** Where another conversation opens, if not in the side bar. */
+  private get targetTab(): Surface | undefined {
     const tab = this.activeTab;
-    return tab && (tab.focused || !this.side?.frame.visible) ? tab : this.revealSideBar();
+    return tab?.focused || !this.side?.frame.visible ? tab : undefined;
   }
 
   /** Picks up the chat that this window last showed, else one that is at work in its folders, else a new one. */

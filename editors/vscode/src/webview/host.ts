@@ -79,6 +79,7 @@ export function connect(): void {
     view.value = message.view;
     keep({ view: message.view });
   });
+  listen("revealed", () => window.focus());
   // Whatever a button fails with is shown by the editor, so handlers need no catch of their own.
   window.addEventListener("unhandledrejection", (event) => void call("report", describe(event.reason)));
   for (const name of ["focus", "blur"])

@@ -8,6 +8,7 @@ import type { Card, Item } from "../../protocol.gen";
 import { call, useMessage } from "../host";
 import { Button, Fold, Icon, IconButton } from "../ui/controls";
 import { useRemembered } from "../ui/hooks";
+import { giveKeyboard } from "../ui/keyboard";
 import { onEnter } from "../ui/keys";
 import { Markdown } from "../ui/Markdown";
 import { useChat } from "./chat";
@@ -43,7 +44,7 @@ export function CardView({ item }: ItemProps): JSX.Element {
     if (chat.focus.value !== "card" || !element.current) return;
     chat.detail.value = undefined;
     chat.focus.value = undefined;
-    requestAnimationFrame(() => element.current?.focus());
+    requestAnimationFrame(() => giveKeyboard(element.current));
   });
 
   const card = item.card!;

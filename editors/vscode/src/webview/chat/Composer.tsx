@@ -5,6 +5,7 @@ import type { Conversation, Mention, Picker } from "../../protocol.gen";
 import { call, status } from "../host";
 import { Button, Icon, IconButton, Note, Select } from "../ui/controls";
 import { useFetched } from "../ui/hooks";
+import { giveKeyboard } from "../ui/keyboard";
 import { isComposing, onEnter } from "../ui/keys";
 import { AttachmentChip, attachTransfer, Chip } from "./Attachments";
 import { useChat } from "./chat";
@@ -72,7 +73,7 @@ function Field({ placeholder }: { placeholder: string }): JSX.Element {
   const completing = useCompletions();
   useSignalEffect(() => {
     if (chat.focus.value === "card" && chat.where((item) => item.status === "pending").length) return;
-    if (chat.focus.value) field.current?.focus();
+    if (chat.focus.value) giveKeyboard(field.current);
     chat.focus.value = undefined;
   });
 

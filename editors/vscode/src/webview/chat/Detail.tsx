@@ -6,6 +6,7 @@ import type { Task } from "../../protocol.gen";
 import { call, status } from "../host";
 import { Output } from "../ui/Code";
 import { IconButton, Note } from "../ui/controls";
+import { giveKeyboard } from "../ui/keyboard";
 import { Markdown } from "../ui/Markdown";
 import { useChat, type Detail } from "./chat";
 import { StopTask, TaskHeadline } from "./Dock";
@@ -27,9 +28,9 @@ export function DetailView({ detail }: { detail: Detail }): JSX.Element {
 
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
-    element.current?.focus();
+    giveKeyboard(element.current);
     return () =>
-      void requestAnimationFrame(() => document.activeElement === document.body && opener?.focus());
+      void requestAnimationFrame(() => document.activeElement === document.body && giveKeyboard(opener));
   }, []);
 
   return (

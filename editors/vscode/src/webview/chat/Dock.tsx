@@ -6,6 +6,7 @@ import { count } from "../../format";
 import type { Item, Task, Todo } from "../../protocol.gen";
 import { Button, Fold, Icon, IconButton } from "../ui/controls";
 import { useRemembered } from "../ui/hooks";
+import { giveKeyboard } from "../ui/keyboard";
 import { isComposing, onEnter } from "../ui/keys";
 import { useChat } from "./chat";
 import { Headline } from "./Tool";
@@ -174,7 +175,7 @@ function Editing({ item, wording, setWording }: EditingProps): JSX.Element {
   const [original] = useState(item.text);
   const text = useRef(wording);
   useLayoutEffect(() => {
-    field.current?.focus();
+    giveKeyboard(field.current);
     // The message can be delivered, or the chat left, in the middle of an edit. The new wording then goes to the composer.
     return () => {
       if (text.current !== original) chat.draft.append(text.current);
