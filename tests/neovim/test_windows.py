@@ -3,7 +3,7 @@
 import pytest
 
 from tests.neovim.driver import Neovim
-from tests.vendors.script import Say
+from tests.vendors.script import Say, Write
 
 
 def filetypes(nvim):
@@ -87,3 +87,24 @@ def test_a_path_opens_beside_a_window_that_cannot_leave_its_buffer(nvim, script,
     nvim.lua("vim.o.hidden = true")
     assert nvim.lua("return vim.fn.expand('%:t')") == "wanted.txt"
     nvim.sees("unsaved")
+
+
+@pytest.mark.parametrize("command", ["new", "fork", "usage", "rules", "review"])
+def test_a_late_answer_leaves_a_typist_in_their_file(nvim, script, folder, command):
+    nvim.command("Oar mode autopilot")
+    nvim.until(lambda: nvim.conversation["mode"] == "autopilot")
+    nvim.run(script.on("Make a file", Write("made.txt", "made\n"), Say("Made.")))
+    nvim.sees("1 file changed")
+    first = nvim.conversation["id"]
+    nvim.command("wincmd t | edit mine.txt")
+    with nvim.slow_server():
+        nvim.command(f"Oar {command}")
+        nvim.keys("ibefore ")
+        nvim.until(lambda: nvim.text() == "before ")
+    if command in ("new", "fork"):
+        nvim.until(lambda: nvim.conversation["id"] != first)
+    else:
+        nvim.hears("you had moved on")
+    nvim.type("and after")
+    nvim.until(lambda: "and after" in nvim.text("mine.txt") + nvim.draft)
+    assert (nvim.text("mine.txt"), nvim.draft) == ("before and after", "")

@@ -1,4 +1,6 @@
 --- Coroutines, so that a flow of requests and prompts reads from top to bottom.
+local focus = require("oar.ui.focus")
+
 local M = {}
 
 --- A request that failed, with a message that is fit to show.
@@ -51,9 +53,11 @@ end
 ---@return any ...
 function M.await(start)
   local thread, resumed = assert(coroutine.running()), false
+  local waited = focus.watch(thread)
   start(vim.schedule_wrap(function(...)
     if not resumed then
       resumed = true
+      waited()
       step(thread, ...)
     end
   end))
@@ -99,6 +103,14 @@ end
 ---@return any never
 function M.refuse(message, code)
   error({ code = code or "invalid", message = message, actions = {} })
+end
+
+--- Ends a flow that is about to open something, if the user has moved on while it waited.
+---@param title string
+function M.before_opening(title)
+  if focus.is_lost() then
+    M.refuse(("“%s” was not opened, as you had moved on."):format(title))
+  end
 end
 
 --- A function that runs `flow` after `delay`, once for all the calls made in that time.

@@ -63,6 +63,7 @@ function M.search(query)
   if hit then
     local chat = chats.open(hit.conversationId)
     local item = chat:load_item(hit.itemId)
+    async.before_opening(hit.title)
     panel.show()
     require("oar.panel.transcript").reveal(item and item.parentId or hit.itemId)
     if item and item.parentId then

@@ -256,6 +256,7 @@ function M.open(chat, turn_id)
   if #review.rows == 0 then
     async.refuse("This turn's changes are no longer kept.")
   end
+  async.before_opening("Review")
   close()
   vim.cmd.stopinsert()
   vim.cmd.tabnew()

@@ -6,6 +6,7 @@ local bus = require("oar.bus")
 local chats = require("oar.chat")
 local composer = require("oar.panel.composer")
 local config = require("oar.config")
+local focus = require("oar.ui.focus")
 local keys = require("oar.ui.keys")
 local locate = require("oar.locate")
 local transcript = require("oar.panel.transcript")
@@ -125,12 +126,16 @@ function M.show(position)
   attention.mark_read()
 end
 
---- Goes to the composer, ready to type.
+--- Goes to the composer, ready to type, unless the user has moved on since asking for that.
 function M.compose()
-  M.show()
-  api.nvim_set_current_win(assert(wins).composer)
-  vim.fn.cursor(vim.fn.line("$"), 1)
-  vim.cmd.startinsert({ bang = true })
+  if not focus.is_lost() then
+    M.show()
+    api.nvim_set_current_win(assert(wins).composer)
+    vim.fn.cursor(vim.fn.line("$"), 1)
+    vim.cmd.startinsert({ bang = true })
+  elseif not wins and config.options.position ~= "tab" then
+    M.show()
+  end
 end
 
 --- Shows the chat of the project that the user is in.
@@ -150,6 +155,7 @@ end
 --- Puts the cursor on a card's first button.
 ---@param item oar.Item
 function M.go_to_card(item)
+  async.before_opening(assert(item.card).title)
   came_from = api.nvim_get_current_win()
   M.show()
   transcript.reveal(item.id, true)

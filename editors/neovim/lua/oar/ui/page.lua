@@ -68,6 +68,9 @@ function Page.open(spec)
   if spec.load then
     spec.load()
   end
+  if not spec.over then
+    async.before_opening(spec.title)
+  end
   if shown and not spec.over then
     shown:close()
   end

@@ -1,5 +1,6 @@
 --- Asking and telling the user. A question that is dismissed gives nil.
 local async = require("oar.async")
+local focus = require("oar.ui.focus")
 local format = require("oar.ui.format")
 
 local M = {}
@@ -22,23 +23,30 @@ function M.copy(text, message)
 end
 
 ---@async
+---@param start fun(resume: fun(answer: any))
+---@return any
+local function ask(start)
+  local answer = async.await(start)
+  focus.regain()
+  return answer
+end
+
+---@async
 ---@generic T
 ---@param title string
 ---@param items T[]
 ---@param label fun(item: T): string
 ---@return T?
 function M.select(title, items, label)
-  return (
-    async.await(function(resume)
-      vim.ui.select(items, {
-        prompt = format.one_line(title),
-        kind = "oar",
-        format_item = function(item)
-          return format.one_line(label(item))
-        end,
-      }, resume)
-    end)
-  )
+  return ask(function(resume)
+    vim.ui.select(items, {
+      prompt = format.one_line(title),
+      kind = "oar",
+      format_item = function(item)
+        return format.one_line(label(item))
+      end,
+    }, resume)
+  end)
 end
 
 ---@async
@@ -47,15 +55,10 @@ end
 ---@param completion? string
 ---@return string?
 function M.input(title, default, completion)
-  return (
-    async.await(function(resume)
-      local text = default and format.one_line(default)
-      vim.ui.input(
-        { prompt = format.one_line(title) .. ": ", default = text, completion = completion },
-        resume
-      )
-    end)
-  )
+  return ask(function(resume)
+    local text = default and format.one_line(default)
+    vim.ui.input({ prompt = format.one_line(title) .. ": ", default = text, completion = completion }, resume)
+  end)
 end
 
 --- Reads a line that is neither shown nor kept in the input history. Nothing typed gives nil.
@@ -76,7 +79,7 @@ end
 function M.dialog(title, message, labels)
   local page
   local was_typing = vim.fn.mode() == "i" and vim.b.oar
-  local index = async.await(function(resume)
+  local index = ask(function(resume)
     page = require("oar.ui.page").open({
       title = title,
       width = 64,
