@@ -158,6 +158,9 @@ class Workbench:
             "127.0.0.1:0",
             "--disable-telemetry",
             "--disable-update-check",
+            # An extension host that misses its window's goodbye would keep its server for three hours.
+            "--reconnection-grace-time",
+            str(PATIENCE // 2),
         ]
         log_path = self.root / "code-server.log"
         with log_path.open("w") as log:
