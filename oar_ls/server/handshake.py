@@ -9,16 +9,19 @@ from pygls.uris import to_fs_path
 import oar_ls
 from oar_ls.protocol import VERSION
 from oar_ls.protocol.editor import InitializationOptions
+from oar_ls.store.paths import Paths
 
-RESULT: dict[str, Any] = {
-    "serverInfo": {"name": "oar-ls", "version": oar_ls.__version__},
-    "capabilities": {
-        "positionEncoding": "utf-16",
-        "textDocumentSync": {"openClose": True, "change": 2, "save": {"includeText": False}},
-        "codeActionProvider": True,
-        "experimental": {"oar": {"protocol": VERSION}},
-    },
-}
+
+def result(paths: Paths) -> dict[str, Any]:
+    return {
+        "serverInfo": {"name": "oar-ls", "version": oar_ls.__version__},
+        "capabilities": {
+            "positionEncoding": "utf-16",
+            "textDocumentSync": {"openClose": True, "change": 2, "save": {"includeText": False}},
+            "codeActionProvider": True,
+            "experimental": {"oar": {"protocol": VERSION, "drafts": str(paths.drafts)}},
+        },
+    }
 
 
 @frozen(kw_only=True)

@@ -86,7 +86,7 @@ class Server:
                 continue
             self._log.redact = app.accounts.redact
             features.register(self._lsp, app)
-            dispatcher.initialize(call.id, handshake.RESULT, client.documents)
+            dispatcher.initialize(call.id, handshake.result(self._paths), client.documents)
             client.greet()
             return app, client
         return None

@@ -43,6 +43,11 @@ class Paths:
         """Holds a folder for each running server, where the others signal to it."""
         return self.data / "servers"
 
+    @property
+    def drafts(self) -> Path:
+        """Clients keep what is unsent here, in a folder named by the conversation's id. No agent reads it."""
+        return self.data / "drafts"
+
     def conversation(self, conversation_id: str) -> Path:
         """Holds a conversation's attachments, images and long outputs."""
         return self.data / "conversations" / conversation_id

@@ -82,7 +82,8 @@ async def delete(runner: Runner, params: chat.ConversationRef) -> None:
             services.store.paths.conversation_lock(conversation_id).unlink()
         await services.previews.close(conversation_id)
         await services.changes.forget(conversation_id)
-        await anyio.to_thread.run_sync(shutil.rmtree, runner.record.files, True)
+        for folder in (runner.record.files, services.store.paths.drafts / conversation_id):
+            await anyio.to_thread.run_sync(shutil.rmtree, folder, True)
 
 
 @order(methods.TURN_UNDO)
