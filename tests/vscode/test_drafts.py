@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.vendors.script import Ask, Say
+from tests.support.client import until
+from tests.vendors.script import Ask, Hold, Say
 from tests.vscode.pictures import png
 
 
@@ -111,7 +112,7 @@ def test_a_half_answered_card_and_a_half_edited_message_outlast_a_look_at_anothe
     window.choose(title)
     expect(chat.role("checkbox", name="Ash")).to_be_checked()
     expect(chat.field("Another answer")).to_have_value("Larch")
-    expect(chat.message).to_have_value("Then varnish twice")
+    expect(chat.field("Waiting message")).to_have_value("Then varnish twice")
     chat.stop()
 
 
@@ -133,3 +134,54 @@ def test_a_half_answered_card_and_a_half_edited_message_outlast_a_reload(window,
     expect(chat.replies).to_have_count(2)
     expect(chat.message).to_have_value("")
     assert "Ash, Larch" in stage.script.heard("Then varnish twice")[-1].text
+
+
+def test_an_edit_goes_to_the_composer_once_when_its_message_is_delivered(window, chat, stage):
+    hold = Hold()
+    chat.send(stage.cue(Say("Working."), hold))
+    expect(chat.replies).to_have_text("Working.")
+    chat.message.fill(stage.cue(Say("Delivered.")))
+    chat.button("Queue").click()
+    chat.button("Edit Message").click()
+    chat.field("Waiting message").fill("Better words")
+    window.command("Oar: Open Chat in Editor Tab")
+    expect(window.tab.field("Waiting message")).to_have_value("Better words")
+    hold.release()
+    for view in (chat, window.tab):
+        expect(view.turns("completed")).to_have_count(2)
+        expect(view.message).to_have_value("Better words")
+
+
+def test_an_edit_is_kept_when_its_message_is_delivered_while_the_window_is_closed(workbench, window, stage):
+    hold, other = Hold(), stage.new_chat()
+    other.send(title := stage.cue(Say("Working."), hold))
+    hold.wait()
+    waiting = other.send(stage.cue(Say("Delivered.")), delivery="queue")
+    window.search(title)
+    window.choose(title)
+    window.chat.button("Edit Message").click()
+    window.chat.field("Waiting message").fill("Better words")
+    window.until(lambda: workbench.kept("edits.json", holding="Better words"))
+    workbench.close_window()
+    hold.release()
+    other.ended(waiting)
+
+    window = workbench.open(stage.home)
+    window.search(title)
+    window.choose(title)
+    expect(window.chat.message).to_have_value("Better words")
+
+
+def test_what_was_never_sent_goes_with_a_chat_that_is_deleted_elsewhere(workbench, window, stage):
+    other = stage.new_chat()
+    other.send(title := stage.cue(Ask("Which code?", ["Mine", "Yours"])))
+    other.card()
+    window.search(title)
+    window.choose(title)
+    window.chat.field("Another answer").fill("Private words")
+    window.chat.transfer_file("drop", "diary.txt", "text/plain", b"private")
+    window.until(lambda: workbench.kept("attachments.json", holding="diary.txt"))
+    (kept,) = window.until(lambda: workbench.kept("cards.json", holding="Private words"))
+    workbench.close_window()
+    other.request("oar/conversation/delete")
+    until(lambda: not kept.parent.exists())

@@ -108,7 +108,7 @@ class Workbench:
     def kept(self, name, holding):
         """The files of this name that the extension keeps for its conversations, and that hold this text."""
         found = []
-        for path in self.root.glob(f"data/User/globalStorage/oar-ls.oar/conversations/*/{name}"):
+        for path in self.home.oar.glob(f"data/drafts/*/{name}"):
             with suppress(FileNotFoundError):
                 found += [path] if holding in path.read_text() else []
         return found

@@ -31,13 +31,34 @@ export type Output = { itemId: string } | { taskId: string };
 
 export interface WebviewState {
   view?: View;
-  /** What was typed outside the composer, by where it was typed, oldest first. */
-  typed?: [string, unknown][];
 }
 
+export interface Answer {
+  picked: string[];
+  text: string;
+}
+
+/** What has been filled in on a card. */
+export interface CardDraft {
+  itemId: string;
+  comment?: string;
+  /** By the question's id. */
+  answers?: [string, Answer][];
+}
+
+/** A waiting message that is being reworded. */
+export interface QueueEdit {
+  itemId: string;
+  original: string;
+  wording: string;
+}
+
+/** All that the user has written in a chat and not sent. */
 export interface DraftContent {
   text: string;
   attachments: Attachment[];
+  cards: CardDraft[];
+  edits: QueueEdit[];
 }
 
 export interface KeptDraft extends DraftContent {

@@ -23,7 +23,7 @@ export class App {
 
   constructor(readonly context: vscode.ExtensionContext) {
     this.server = new Server(context.extensionPath, (client) => this.editor.greet(client));
-    this.storage = new Storage(context.globalStorageUri.fsPath, this.server);
+    this.storage = new Storage(this.server);
     this.conversations = new Conversations(this.server);
     this.drafts = new Drafts(this.server, this.storage);
     this.plans = new Plans(this.storage);

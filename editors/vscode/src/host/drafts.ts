@@ -1,12 +1,13 @@
-/** Keeps drafts. The server has their text; attachments, and text that the server could not take, are in files. */
+/** Keeps drafts. The server has the composer's text; the rest, and text that the server could not take, is in files. */
 
 import { describe, type DraftContent, type KeptDraft } from "../bridge";
-import type { Attachment } from "../protocol.gen";
 import type { Server } from "./server";
 import type { Storage } from "./storage";
 
-const ATTACHMENTS = "attachments.json";
+const LISTS = ["attachments", "cards", "edits"] as const;
 const UNSAVED_TEXT = "unsaved.txt";
+
+type List = (typeof LISTS)[number];
 
 export class Drafts {
   constructor(
@@ -16,16 +17,19 @@ export class Drafts {
 
   /** `saved` is the server's copy of the text. */
   async read(conversationId: string, saved: string): Promise<KeptDraft> {
-    const [unsaved, attachments = "[]"] = await Promise.all(
-      [UNSAVED_TEXT, ATTACHMENTS].map((name) => this.storage.read(this.storage.path(conversationId, name))),
-    );
-    return { text: unsaved ?? saved, attachments: parse(attachments), unsaved: unsaved !== undefined };
+    const [unsaved, attachments, cards, edits] = await Promise.all([
+      this.storage.read(this.storage.path(conversationId, UNSAVED_TEXT)),
+      this.readList(conversationId, "attachments"),
+      this.readList(conversationId, "cards"),
+      this.readList(conversationId, "edits"),
+    ]);
+    return { text: unsaved ?? saved, attachments, cards, edits, unsaved: unsaved !== undefined };
   }
 
-  async keep(conversationId: string, { text, attachments }: Partial<DraftContent>): Promise<void> {
+  async keep(conversationId: string, change: Partial<DraftContent>): Promise<void> {
     await Promise.all([
-      text !== undefined && this.keepText(conversationId, text),
-      attachments && this.keepAttachments(conversationId, attachments),
+      change.text !== undefined && this.keepText(conversationId, change.text),
+      ...LISTS.map((name) => this.keepList(conversationId, name, change[name])),
     ]);
   }
 
@@ -37,19 +41,18 @@ export class Drafts {
     );
   }
 
-  private keepAttachments(conversationId: string, attachments: Attachment[]): Promise<void> {
-    const path = this.storage.path(conversationId, ATTACHMENTS);
-    return attachments.length
-      ? this.storage.write(path, JSON.stringify(attachments))
-      : this.storage.remove(path);
+  private async readList<L extends List>(conversationId: string, name: L): Promise<DraftContent[L]> {
+    const text = await this.storage.read(this.storage.path(conversationId, `${name}.json`));
+    try {
+      return JSON.parse(text ?? "[]") as DraftContent[L];
+    } catch {
+      return []; // A file that a power cut has damaged must not keep its chat from opening.
+    }
   }
-}
 
-/** A file that a power cut has damaged must not keep its chat from opening. */
-function parse(attachments: string): Attachment[] {
-  try {
-    return JSON.parse(attachments) as Attachment[];
-  } catch {
-    return [];
+  private async keepList(conversationId: string, name: List, list?: unknown[]): Promise<void> {
+    if (!list) return;
+    const path = this.storage.path(conversationId, `${name}.json`);
+    await (list.length ? this.storage.write(path, JSON.stringify(list)) : this.storage.remove(path));
   }
 }

@@ -39,6 +39,8 @@ export class Server {
   readonly listChanged = new vscode.EventEmitter<ListChange>();
   readonly changed = new vscode.EventEmitter<Topic>();
   status: ServerStatus = { starts: 0 };
+  /** Where the last server that came up has clients keep what is unsent. */
+  drafts?: string;
   private running?: { client: LanguageClient; input: Writable };
   private connection?: Promise<LanguageClient>;
 
@@ -136,7 +138,7 @@ export class Server {
       child.stdin.end();
       throw error instanceof ResponseError && error.data ? error : new Error(await exited);
     });
-    checkProtocol(client);
+    this.drafts = checkProtocol(client).drafts;
     const greeting = await this.greet(client);
     client.onDidChangeState(() => void greeting.dispose());
     void exited.then((problem) => {
@@ -165,11 +167,15 @@ class QuietClient extends LanguageClient {
   }
 }
 
-function checkProtocol(client: LanguageClient): void {
-  const experimental = client.initializeResult?.capabilities.experimental as
-    { oar?: { protocol: number } } | undefined;
-  const theirs = experimental?.oar?.protocol ?? 0;
-  if (theirs === PROTOCOL_VERSION) return;
+interface Handshake {
+  protocol: number;
+  drafts: string;
+}
+
+function checkProtocol(client: LanguageClient): Handshake {
+  const { oar } = (client.initializeResult?.capabilities.experimental ?? {}) as { oar?: Handshake };
+  const theirs = oar?.protocol ?? 0;
+  if (oar && theirs === PROTOCOL_VERSION) return oar;
   const fix =
     theirs > PROTOCOL_VERSION ? "Run “oar-ls install vscode” and reload the window." : "Upgrade oar-ls.";
   throw new Error(

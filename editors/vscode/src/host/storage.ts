@@ -1,4 +1,4 @@
-/** The files that the extension keeps for each conversation, until that is deleted. */
+/** The files that the extension keeps for each conversation, in the folder that the server deletes with it. */
 
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -8,18 +8,17 @@ import type { Server } from "./server";
 export class Storage {
   private last: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    private readonly root: string,
-    server: Server,
-  ) {
+  constructor(private readonly server: Server) {
+    // A write that was on its way would bring the folder back.
     server.listChanged.event(({ conversationId, conversation }) => {
-      if (!conversation)
+      if (!conversation && server.drafts)
         this.remove(this.path(conversationId)).catch((error: Error) => server.log.error(error));
     });
   }
 
   path(conversationId: string, ...names: string[]): string {
-    return join(this.root, "conversations", toName(conversationId), ...names);
+    if (!this.server.drafts) throw new Error("The oar-ls server has not started.");
+    return join(this.server.drafts, conversationId, ...names);
   }
 
   read(path: string): Promise<string | undefined> {

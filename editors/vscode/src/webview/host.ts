@@ -26,13 +26,6 @@ let nextId = 0;
 export const view = signal<View>();
 export const status = signal<ServerStatus>({ starts: 0 });
 
-/** What VS Code gives back to this webview after a reload. */
-export const kept = (): WebviewState => vscode.getState() ?? {};
-
-export function keep(change: WebviewState): void {
-  vscode.setState({ ...kept(), ...change });
-}
-
 export function call<N extends keyof Calls>(
   name: N,
   ...args: Parameters<Calls[N]>
@@ -77,7 +70,7 @@ export function connect(): void {
   listen("status", (message) => (status.value = message.status));
   listen("view", (message) => {
     view.value = message.view;
-    keep({ view: message.view });
+    vscode.setState({ view: message.view });
   });
   listen("revealed", () => window.focus());
   // Whatever a button fails with is shown by the editor, so handlers need no catch of their own.

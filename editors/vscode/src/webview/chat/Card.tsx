@@ -1,27 +1,21 @@
 /** Approvals and the plan board. A card never takes the keyboard by itself, so typing cannot answer one. */
 
-import { useSignalEffect } from "@preact/signals";
+import { useComputed, useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { revealed } from "../../format";
 import type { Card, Item } from "../../protocol.gen";
 import { call, useMessage } from "../host";
 import { Button, Fold, Icon, IconButton } from "../ui/controls";
-import { useRemembered } from "../ui/hooks";
 import { giveKeyboard } from "../ui/keyboard";
 import { onEnter } from "../ui/keys";
 import { Markdown } from "../ui/Markdown";
 import { useChat } from "./chat";
-import { inWords, Questions, type Answer, type Answers } from "./Questions";
+import { inWords, Questions, type Answers } from "./Questions";
 import type { ItemProps } from "./Row";
 import { ToolInput } from "./Tool";
 
 const ICONS: Record<Card["type"], string> = { approval: "shield", question: "question", plan: "checklist" };
-
-interface Typed {
-  comment?: string;
-  answers?: [string, Answer][];
-}
 
 interface BodyProps {
   item: Item;
@@ -33,13 +27,14 @@ interface BodyProps {
 export function CardView({ item }: ItemProps): JSX.Element {
   const chat = useChat();
   const element = useRef<HTMLElement>(null);
-  // Held here, as what was typed outlives a card that expires.
-  const [typed, setTyped] = useRemembered<Typed>(item.id);
+  // What was typed outlives a card that expires.
+  const typed = useComputed(() => chat.draft.cards.value.find(({ itemId }) => itemId === item.id)).value;
   const comment = typed?.comment ?? "";
   const answers: Answers = new Map(typed?.answers);
-  const setComment = (comment: string) => setTyped({ comment });
-  const setAnswers = (answers: Answers) => setTyped({ answers: [...answers] });
-  useEffect(() => void (item.status === "answered" && typed && setTyped()), [item.status]);
+  const setComment = (comment: string) => chat.draft.fillIn(item.id, { comment });
+  const setAnswers = (answers: Answers) => chat.draft.fillIn(item.id, { answers: [...answers] });
+  const forget = () => chat.draft.fillIn(item.id);
+  useEffect(() => void (item.status === "answered" && typed && forget()), [item.status, typed]);
   useSignalEffect(() => {
     if (chat.focus.value !== "card" || !element.current) return;
     chat.detail.value = undefined;
@@ -50,12 +45,7 @@ export function CardView({ item }: ItemProps): JSX.Element {
   const card = item.card!;
   if (item.status !== "pending")
     return (
-      <Closed
-        item={item}
-        card={card}
-        typed={comment || inWords(card.questions, answers)}
-        forget={() => setTyped()}
-      />
+      <Closed item={item} card={card} typed={comment || inWords(card.questions, answers)} forget={forget} />
     );
   const body = { item, card, comment, setComment };
   return (

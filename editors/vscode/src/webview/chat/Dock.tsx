@@ -1,11 +1,12 @@
 /** What sits above the composer: the agent's to-do list, its background tasks and the waiting messages. */
 
+import { useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { QueueEdit } from "../../bridge";
 import { count } from "../../format";
 import type { Item, Task, Todo } from "../../protocol.gen";
 import { Button, Fold, Icon, IconButton } from "../ui/controls";
-import { useRemembered } from "../ui/hooks";
 import { giveKeyboard } from "../ui/keyboard";
 import { isComposing, onEnter } from "../ui/keys";
 import { useChat } from "./chat";
@@ -99,7 +100,9 @@ export function StopTask({ task }: { task: Task }): JSX.Element | null {
 
 export function Queue(): JSX.Element | null {
   const chat = useChat();
-  const waiting = chat.where(({ status }) => status === "queued");
+  const queued = () => chat.where(({ status }) => status === "queued");
+  useSignalEffect(() => chat.conversation.value && chat.draft.rescueEdits(queued()));
+  const waiting = queued();
   if (!waiting.length) return null;
   const held = chat.conversation.value?.queueHeld;
   return (
@@ -132,8 +135,8 @@ export function Queue(): JSX.Element | null {
 function Waiting({ item, index, last }: { item: Item; index: number; last: boolean }): JSX.Element {
   const chat = useChat();
   const itemId = item.id;
-  const [wording, setWording] = useRemembered<string>(itemId);
-  if (wording !== undefined) return <Editing item={item} wording={wording} setWording={setWording} />;
+  const edit = chat.draft.edits.value.find((each) => each.itemId === itemId);
+  if (edit) return <Editing edit={edit} />;
   return (
     <div class="line waiting">
       <span class="grow clip" title={item.text}>
@@ -152,7 +155,11 @@ function Waiting({ item, index, last }: { item: Item; index: number; last: boole
         disabled={last}
         onClick={() => chat.request("oar/queue/move", { itemId, index: index + 1 })}
       />
-      <IconButton icon="edit" label="Edit Message" onClick={() => setWording(item.text)} />
+      <IconButton
+        icon="edit"
+        label="Edit Message"
+        onClick={() => chat.draft.reword(itemId, { original: item.text, wording: item.text })}
+      />
       <IconButton
         icon="close"
         label="Cancel Message"
@@ -162,31 +169,13 @@ function Waiting({ item, index, last }: { item: Item; index: number; last: boole
   );
 }
 
-interface EditingProps {
-  item: Item;
-  wording: string;
-  /** With nothing, it ends the edit. */
-  setWording: (text?: string) => void;
-}
-
-function Editing({ item, wording, setWording }: EditingProps): JSX.Element {
+function Editing({ edit }: { edit: QueueEdit }): JSX.Element {
   const chat = useChat();
+  const { itemId, original, wording } = edit;
   const field = useRef<HTMLTextAreaElement>(null);
-  const [original] = useState(item.text);
-  const text = useRef(wording);
-  useLayoutEffect(() => {
-    giveKeyboard(field.current);
-    // The message can be delivered, or the chat left, in the middle of an edit. The new wording then goes to the composer.
-    return () => {
-      if (text.current !== original) chat.draft.append(text.current);
-      setWording();
-    };
-  }, []);
-  const finish = () => {
-    text.current = original;
-    setWording();
-  };
-  const save = () => chat.request("oar/queue/edit", { itemId: item.id, text: text.current }).then(finish);
+  useLayoutEffect(() => giveKeyboard(field.current), []);
+  const finish = () => chat.draft.reword(itemId);
+  const save = () => chat.request("oar/queue/edit", { itemId, text: field.current!.value }).then(finish);
   const keyDown = (event: KeyboardEvent) =>
     event.key === "Escape" && !isComposing(event) ? finish() : onEnter(save)(event);
   return (
@@ -196,7 +185,7 @@ function Editing({ item, wording, setWording }: EditingProps): JSX.Element {
         aria-label="Waiting message"
         rows={1}
         value={wording}
-        onInput={(event) => setWording((text.current = event.currentTarget.value))}
+        onInput={(event) => chat.draft.reword(itemId, { original, wording: event.currentTarget.value })}
         onKeyDown={keyDown}
       />
       <IconButton icon="check" label="Save Message" onClick={save} />

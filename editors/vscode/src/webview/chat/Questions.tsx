@@ -2,16 +2,11 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { describe } from "../../bridge";
+import { describe, type Answer } from "../../bridge";
 import type { Choice, Item, Question } from "../../protocol.gen";
 import { Button, Note } from "../ui/controls";
 import { onEnter } from "../ui/keys";
 import { useChat } from "./chat";
-
-export interface Answer {
-  picked: string[];
-  text: string;
-}
 
 /** By the question's id, which a model chooses and which can be any word. */
 export type Answers = Map<string, Answer>;

@@ -1,14 +1,17 @@
-/** The message being written. Each change is kept at once, and it stays until the server has stored the message. */
+/** What is being written in a chat. Each change is kept at once, and a message stays until the server has stored it. */
 
-import { signal } from "@preact/signals";
-import { describe, type DraftContent, type KeptDraft, type RefusalData } from "../../bridge";
-import type { Attachment, ChatIntent, SendParams } from "../../protocol.gen";
+import { batch, signal } from "@preact/signals";
+import { describe } from "../../bridge";
+import type { CardDraft, DraftContent, KeptDraft, QueueEdit, RefusalData } from "../../bridge";
+import type { Attachment, ChatIntent, Item, SendParams } from "../../protocol.gen";
 import { call } from "../host";
 import type { Chat } from "./chat";
 
 export class Draft {
   readonly text = signal("");
   readonly attachments = signal<Attachment[]>([]);
+  readonly cards = signal<CardDraft[]>([]);
+  readonly edits = signal<QueueEdit[]>([]);
   readonly refusal = signal<RefusalData>();
   /** Counts the messages sent from here. */
   readonly sent = signal(0);
@@ -33,9 +36,13 @@ export class Draft {
       this.restored = true;
       this.text.value = paragraphs(kept.text, this.text.value);
       this.attachments.value = union(kept.attachments, this.attachments.value);
+      this.cards.value = overlay(kept.cards, this.cards.value);
+      this.edits.value = overlay(kept.edits, this.edits.value);
     }
-    if (this.changedEarly || kept.unsaved)
-      this.keep({ text: this.text.value, attachments: this.attachments.value });
+    if (this.changedEarly || kept.unsaved) {
+      const { text, attachments, cards, edits } = this;
+      this.keep({ text: text.value, attachments: attachments.value, cards: cards.value, edits: edits.value });
+    }
     this.changedEarly = false;
   }
 
@@ -58,6 +65,28 @@ export class Draft {
 
   detach(attachments: Attachment[]): void {
     if (attachments.length) this.change({ attachments: except(this.attachments.value, attachments) });
+  }
+
+  /** With nothing, it forgets what the card held. */
+  fillIn(itemId: string, card?: Omit<CardDraft, "itemId">): void {
+    this.change({ cards: replace(this.cards.value, itemId, card && { ...card, itemId }) });
+  }
+
+  /** With nothing, it ends the edit. */
+  reword(itemId: string, edit?: Omit<QueueEdit, "itemId">): void {
+    this.change({ edits: replace(this.edits.value, itemId, edit && { ...edit, itemId }) });
+  }
+
+  /** A message can be delivered or cancelled in the middle of an edit. The new wording then goes to the composer. */
+  rescueEdits(waiting: Item[]): void {
+    const edits = this.edits.value.filter(({ itemId }) => waiting.some(({ id }) => id === itemId));
+    const ended = except(this.edits.value, edits);
+    if (!ended.length) return;
+    const unsent = ended.filter(
+      (edit) => ![edit.original, this.chat.find(edit.itemId)?.text].includes(edit.wording),
+    );
+    const text = paragraphs(this.text.value, ...unsent.map(({ wording }) => wording));
+    this.change(unsent.length ? { edits, text } : { edits });
   }
 
   async send(delivery?: SendParams["delivery"]): Promise<void> {
@@ -104,9 +133,14 @@ export class Draft {
     this.keep(change);
   }
 
-  private show({ text, attachments }: Partial<DraftContent>): void {
-    if (text !== undefined) this.text.value = text;
-    if (attachments) this.attachments.value = attachments;
+  private show({ text, attachments, cards, edits }: Partial<DraftContent>): void {
+    batch(() => {
+      if (text !== undefined) this.text.value = text;
+      if (attachments) this.attachments.value = attachments;
+      if (cards) this.cards.value = cards;
+      if (edits) this.edits.value = edits;
+    });
+    if (text === undefined && !attachments) return;
     this.messageId = undefined;
     this.refusal.value = undefined;
   }
@@ -121,7 +155,15 @@ function paragraphs(...texts: string[]): string {
   return texts.filter(Boolean).join("\n\n");
 }
 
-function except(all: Attachment[], unwanted: Attachment[]): Attachment[] {
+function replace<T extends { itemId: string }>(all: T[], itemId: string, next?: T): T[] {
+  return [...all.filter((each) => each.itemId !== itemId), ...(next ? [next] : [])];
+}
+
+function overlay<T extends { itemId: string }>(older: T[], newer: T[]): T[] {
+  return newer.reduce((all, each) => replace(all, each.itemId, each), older);
+}
+
+function except<T>(all: T[], unwanted: T[]): T[] {
   const keys = new Set(unwanted.map((each) => JSON.stringify(each)));
   return all.filter((each) => !keys.has(JSON.stringify(each)));
 }

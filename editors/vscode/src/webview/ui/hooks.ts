@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Topic } from "../../bridge";
-import { keep, kept, status, useMessage } from "../host";
+import { status, useMessage } from "../host";
 
 /** The newest answer of `load`, asked again when `inputs` or `topic` change or the server restarts. */
 export function useFetched<T>(load: () => Promise<T>, inputs: unknown[], topic?: Topic): T | undefined {
@@ -12,20 +12,6 @@ export function useFetched<T>(load: () => Promise<T>, inputs: unknown[], topic?:
     void load().then((value) => setResult((last) => (last && last.asked > asked ? last : { value, asked })));
   }, [...inputs, changes, status.value.starts]);
   return result?.value;
-}
-
-const MOST_REMEMBERED = 50;
-
-/** State, as JSON, that outlives a look at another chat and a reload. Setting it to nothing forgets it. */
-export function useRemembered<T>(key: string): [T | undefined, (value?: T) => void] {
-  const [value, setValue] = useState(() => new Map(kept().typed).get(key) as T | undefined);
-  const remember = (next?: T) => {
-    const typed = kept().typed?.filter(([other]) => other !== key) ?? [];
-    if (next !== undefined) typed.push([key, next]);
-    keep({ typed: typed.slice(-MOST_REMEMBERED) });
-    setValue(next);
-  };
-  return [value, remember];
 }
 
 /** The time, redrawn each second. */
