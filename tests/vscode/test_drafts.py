@@ -83,6 +83,16 @@ def test_typing_before_a_draft_has_loaded_adds_to_it(workbench, window, chat, st
     expect(chat.message).to_have_value("Kept earlier\n\nTyped early")
 
 
+def test_a_view_that_is_loading_misses_nothing_typed_in_another(workbench, window, chat, stage):
+    chat.run(stage.cue(Say("Begun.")))
+    with workbench.servers_frozen():
+        window.command("Oar: Open Chat in Editor Tab")
+        expect(window.tab.message).to_be_focused()
+        chat.message.fill("Typed meanwhile")
+        window.tab.settle()
+    expect(window.tab.message).to_have_value("Typed meanwhile")
+
+
 def test_a_message_that_the_server_never_answered_stays_in_the_composer(workbench, chat, stage):
     chat.run(stage.cue(Say("Begun.")))
     with workbench.servers_frozen():

@@ -19,6 +19,8 @@ export class Draft {
   /** Until what was kept has come, keeping anything would overwrite it. */
   private restored = false;
   private changedEarly = false;
+  /** What another view changed while what was kept was on its way. */
+  private missed: Partial<DraftContent> = {};
   /** Kept while the message is unchanged, so that sending it again after a lost answer cannot double it. */
   private messageId?: string;
 
@@ -29,8 +31,9 @@ export class Draft {
   }
 
   /** Takes up what was kept, ahead of anything written while it was on its way. */
-  async restore(kept: KeptDraft): Promise<void> {
+  async restore(read: KeptDraft): Promise<void> {
     await this.sending.value;
+    const kept = { ...read, ...this.missed };
     if (this.refusal.value?.code === "serverDown") this.refusal.value = undefined;
     if (!this.restored) {
       this.restored = true;
@@ -49,6 +52,7 @@ export class Draft {
   /** Shows a change that another view of this chat has made. */
   mirror(change: Partial<DraftContent>): void {
     if (this.restored) this.show(change);
+    else this.missed = { ...this.missed, ...change };
   }
 
   write(text: string): void {
