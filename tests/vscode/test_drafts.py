@@ -9,16 +9,16 @@ from tests.vscode.pictures import png
 
 def test_a_draft_keeps_its_files_through_a_reload_until_it_is_sent(workbench, window, chat, stage):
     dropped = stage.file("dropped")
+    chat.message.fill(cue := stage.cue(Say("Seen.")))
     chat.transfer_file("paste", "shot.png", "image/png", png())
     expect(chat.chips).to_have_count(1)
     chat.drop_address(dropped.as_uri())
     expect(chat.chips).to_have_count(2)
-    chat.message.fill(cue := stage.cue(Say("Seen.")))
+    (kept,) = window.until(lambda: workbench.kept("attachments.json", holding=dropped.name))
 
     window.reload()
     expect(chat.message).to_have_value(cue)
     expect(chat.chips).to_have_text(["shot.png", dropped.name])
-    (kept,) = workbench.kept("attachments.json", holding="shot.png")
     assert not kept.stat().st_mode & 0o077
 
     chat.message.press("Enter")
@@ -126,24 +126,25 @@ def test_a_half_answered_card_and_a_half_edited_message_outlast_a_look_at_anothe
     chat.stop()
 
 
-def test_a_half_answered_card_and_a_half_edited_message_outlast_a_reload(window, chat, stage):
+def test_a_half_answered_card_and_a_half_edited_message_outlast_a_reload(workbench, window, chat, stage):
     chat.send(stage.cue(Ask("Which wood?", ["Ash", "Spruce"], multiple=True), Say("Noted.")))
     chat.role("checkbox", name="Ash").check()
     chat.field("Another answer").fill("Larch")
     chat.send("Then varnish")
     chat.button("Edit Message").click()
-    chat.field("Waiting message").fill("Then varnish twice")
+    chat.field("Waiting message").fill("Then varnish thrice")
+    window.until(lambda: workbench.kept("edits.json", holding="thrice"))
 
     window.reload()
     expect(chat.role("checkbox", name="Ash")).to_be_checked()
     expect(chat.field("Another answer")).to_have_value("Larch")
-    expect(chat.field("Waiting message")).to_have_value("Then varnish twice")
+    expect(chat.field("Waiting message")).to_have_value("Then varnish thrice")
     chat.button("Save Message").click()
-    expect(chat.find(".waiting")).to_have_text("Then varnish twice")
+    expect(chat.find(".waiting")).to_have_text("Then varnish thrice")
     chat.button("Submit").click()
     expect(chat.replies).to_have_count(2)
     expect(chat.message).to_have_value("")
-    assert "Ash, Larch" in stage.script.heard("Then varnish twice")[-1].text
+    assert "Ash, Larch" in stage.script.heard("Then varnish thrice")[-1].text
 
 
 def test_an_edit_goes_to_the_composer_once_when_its_message_is_delivered(window, chat, stage):

@@ -64,13 +64,14 @@ def test_a_subagents_record_that_comes_late_leaves_the_keyboard(workbench, windo
     types_into_the_editor(window, code)
 
 
-def test_a_reload_leaves_the_keyboard_though_a_message_was_being_edited(window, chat, stage, code):
+def test_a_reload_leaves_the_keyboard_though_a_message_was_being_edited(workbench, window, chat, stage, code):
     chat.send(stage.cue(Say("Working."), Hold()))
     expect(chat.replies).to_have_text("Working.")
     chat.message.fill("Later")
     chat.button("Queue").click()
     chat.button("Edit Message").click()
     chat.field("Waiting message").fill("Much later")
+    window.until(lambda: workbench.kept("edits.json", holding="Much later"))
     leave(window)
 
     window.reload()
