@@ -1,4 +1,4 @@
-"""Taking up what was cut off: a steer, a turn at its usage limit, and a folder that has moved."""
+"""Taking up what was cut off: a steer, a turn by a crash or its usage limit, and a folder that has moved."""
 
 from playwright.sync_api import expect
 
@@ -16,6 +16,18 @@ def test_a_steer_cut_off_by_stop_is_resent(chat, stage):
     expect(chat.replies.last).to_have_text("Got it.")
     expect(chat.button("Resend")).to_be_hidden()
     expect(chat.find(".row.user", has_text=steer)).to_have_count(1)
+
+
+def test_a_turn_is_not_shown_at_work_once_its_server_has_died(workbench, chat, stage):
+    chat.send(stage.cue(Say("Begun."), hold := Hold()))
+    expect(chat.replies).to_have_text("Begun.")
+    expect(chat.find(".progress")).to_be_visible()
+    workbench.kill_servers()
+    expect(chat.role("alert")).to_contain_text("The oar-ls server stopped")
+    expect(chat.find(".progress")).to_be_hidden()
+    chat.button("Restart").click()
+    expect(chat.turns("interrupted")).to_be_visible()
+    hold.release()
 
 
 def test_a_usage_limit_pauses_until_the_reset_or_a_switch_to_the_key(window, stage):

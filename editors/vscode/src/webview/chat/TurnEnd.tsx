@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { duration, moment } from "../../format";
 import type { Turn } from "../../protocol.gen";
-import { call } from "../host";
+import { call, status } from "../host";
 import { CopyButton, Icon, IconButton, Note } from "../ui/controls";
 import { useNow } from "../ui/hooks";
 import { Changes } from "./Changes";
@@ -20,7 +20,7 @@ interface TurnEndProps {
 export function TurnEnd({ turn, last, replied }: TurnEndProps): JSX.Element | null {
   const chat = useChat();
   if (turn.status === "waiting") return null;
-  if (turn.status === "running") return <Progress turn={turn} />;
+  if (turn.status === "running") return status.value.problem ? null : <Progress turn={turn} />;
 
   const { failure, resumesAt } = turn;
   const timing = resumesAt
