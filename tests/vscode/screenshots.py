@@ -192,6 +192,7 @@ def cards_and_work(camera, window, script):
     chat.send(script.on("Review the cart", Fail(402)))
     expect(chat.button("Retry")).to_be_visible()
     window.command("Oar: Focus on Conversations View")
+    expect(window.page.get_by_role("treeitem", name="Failed")).to_be_visible()
     camera.shoot("failure")
 
 
