@@ -45,7 +45,7 @@ class Paths:
 
     @property
     def drafts(self) -> Path:
-        """Clients keep what is unsent here, in a folder named by the conversation's id. No agent reads it."""
+        """Clients keep what is unsent here, in a folder named by the conversation's id."""
         return self.data / "drafts"
 
     def conversation(self, conversation_id: str) -> Path:

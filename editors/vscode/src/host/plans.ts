@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { ItemRef } from "../protocol.gen";
-import { toName, type Storage } from "./storage";
+import type { Storage } from "./storage";
 
 export class Plans implements vscode.Disposable {
   readonly edited = new vscode.EventEmitter<{ itemId: string; text: string }>();
@@ -48,6 +48,7 @@ export class Plans implements vscode.Disposable {
   }
 
   private uri({ conversationId, itemId }: ItemRef): vscode.Uri {
-    return vscode.Uri.file(this.storage.path(conversationId, toName(itemId), "Plan.md"));
+    const folder = Buffer.from(itemId).toString("base64url"); // An item's id can hold any character.
+    return vscode.Uri.file(this.storage.path(conversationId, folder, "Plan.md"));
   }
 }

@@ -53,8 +53,3 @@ export class Storage {
     return result;
   }
 }
-
-/** An id as a file's name. */
-export function toName(id: string): string {
-  return Buffer.from(id).toString("base64url");
-}

@@ -70,9 +70,9 @@ function Page.open(spec)
   end
   if not spec.over then
     async.before_opening(spec.title)
-  end
-  if shown and not spec.over then
-    shown:close()
+    if shown then
+      shown:close()
+    end
   end
   local canvas, from = Canvas.new("oar-page"), api.nvim_get_current_win()
   local footer = spec.footer or format.join({ keys.hint("next_button", "next"), keys.hint("press", "press") })
